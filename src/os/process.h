@@ -1,0 +1,46 @@
+/* Child processes, and the user's request to stop.
+ *
+ * A child is the root of a tree that does not outlive it: when the child ends or is killed, so
+ * does everything that it started, also what has left its process group. */
+#ifndef THYME_OS_PROCESS_H
+#define THYME_OS_PROCESS_H
+
+#include "os/file.h"
+
+typedef struct {
+    const char *const *argv; /* ended by NULL; a bare argv[0] is looked up in the PATH of `env` */
+    const char *const *env;  /* NAME=VALUE, ended by NULL */
+    const char *dir;         /* NULL for the current one */
+    OsFile out, err;         /* may be the same file; standard input is empty */
+} OsCommand;
+
+typedef struct OsProcess OsProcess;
+
+typedef struct {
+    int code;   /* 128 + signal, if one ended it */
+    int signal; /* or 0 */
+    uint64_t peak_memory;
+} OsExit;
+
+#define OS_FOREVER UINT32_MAX
+
+OsError os_spawn(const OsCommand *command, OsProcess **out);
+
+/* Gives OS_TIMEOUT while the child runs. */
+OsError os_wait(OsProcess *process, uint32_t timeout_ms, OsExit *out);
+
+/* Any thread may call this until os_process_free. os_wait then reports the end. */
+void os_kill_tree(OsProcess *process);
+
+/* Call after os_wait has reported the end. */
+void os_process_free(OsProcess *process);
+
+/* Hands this process over to the command, with the same standard streams; `out` and `err` are
+ * not read. Returns only if it cannot start. */
+OsError os_exec(const OsCommand *command);
+
+/* From now on Ctrl-C and termination requests only make os_interrupted true. */
+void os_catch_interrupts(void);
+bool os_interrupted(void);
+
+#endif
