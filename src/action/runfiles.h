@@ -1,0 +1,33 @@
+/* The files that a program needs when it runs: Starlark's `runfiles`. NULL is the empty one. */
+#ifndef THYME_ACTION_RUNFILES_H
+#define THYME_ACTION_RUNFILES_H
+
+#include "action/file.h"
+#include "starlark/depset.h"
+
+typedef struct {
+    Object header;
+    Value files;             /* a depset of files */
+    Value links, root_links; /* depsets of RunfilesLink */
+} Runfiles;
+
+typedef struct {
+    Object header;
+    Value path; /* a string */
+    const File *file;
+} RunfilesLink;
+
+extern const Type runfiles_type, runfiles_link_type;
+
+/* Start with `{.arena = arena}`. */
+typedef struct {
+    Arena *arena;
+    DepsetBuilder files, links, root_links;
+} RunfilesBuilder;
+
+void runfiles_add_file(RunfilesBuilder *builder, const File *file);
+void runfiles_add_files(RunfilesBuilder *builder, Value depset);
+void runfiles_merge(RunfilesBuilder *builder, const Runfiles *other);
+const Runfiles *runfiles_build(RunfilesBuilder *builder, Heap *heap);
+
+#endif

@@ -1,0 +1,19 @@
+/* Writing analysed targets to a plan. One thread does it, in an order that timing cannot change. */
+#ifndef THYME_ANALYSIS_RULE_EMIT_H
+#define THYME_ANALYSIS_RULE_EMIT_H
+
+#include "analysis/configured.h"
+#include "plan/writer.h"
+
+typedef struct Emitter Emitter;
+
+Emitter *emitter_new(PlanWriter *writer);
+void emitter_free(Emitter *emitter);
+
+/* Writes the target and all that it depends on, with their actions; each only once. */
+MUST_USE bool emit_target(Emitter *emitter, const Configured *target, TargetId *id, Diag *err);
+
+/* All that a request for the target builds, given --output_groups. */
+SetId emit_wanted(Emitter *emitter, const Configured *target, StrList output_groups);
+
+#endif

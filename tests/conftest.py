@@ -1,0 +1,125 @@
+"""The `ws` fixture: a scratch workspace in which a test runs Thyme.
+
+    def test_a_genrule_runs(ws):
+        ws.write({"BUILD": 'genrule(name = "g", outs = ["out"], cmd = "echo hi >$@")'})
+        ws.run("build", ":g")                      # must exit 0; code=1 expects that instead
+        assert ws.read("bazel-bin/out") == "hi\\n"
+
+To hold Thyme to real Bazel, ask both the same question:
+
+        ws.agrees(lambda: ws.run("build", ":g").prints())
+
+The answer must equal the one in tests/answers/, which `pytest --record` refreshes by running
+the same tests with Bazel as the tool. Only tests that call `agrees` are recorded.
+"""
+
+import inspect
+import json
+import os
+import re
+import subprocess
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+THYME = Path(os.environ.get("THYME", ROOT / "build-test" / "thyme")).absolute()
+ORACLE = ROOT / "tools" / "oracle"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--record", action="store_true", help="refresh real Bazel's answers")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--record"):
+        items[:] = [item for item in items if ".agrees(" in inspect.getsource(item.function)]
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    report = (yield).get_result()
+    if report.skipped and os.environ.get("THYME_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"skipped, but every suite must run here: {report.longrepr[2]}"
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def text(self):
+        return self.out + self.err
+
+    def prints(self):
+        """What Starlark's print() wrote, one line each, sorted."""
+        return sorted(re.findall(r"^DEBUG: .*?:\d+:\d+: (.*)$", self.err, re.MULTILINE))
+
+
+class Workspace:
+    def __init__(self, scratch, request):
+        self.scratch = scratch
+        self.root = scratch / "ws"
+        self.recording = request.config.getoption("--record")
+        self.tool = [ORACLE, "7.7.1"] if self.recording else [THYME]
+        self.tool += [f"--output_user_root={scratch / 'out'}", "--nohome_rc", "--nosystem_rc"]
+        name = re.sub(r"[^\w.-]+", "-", request.node.name).strip("-")
+        self.answer_file = ROOT / "tests" / "answers" / request.path.stem / f"{name}.json"
+        self.answers = []
+        self.write({"WORKSPACE": ""})
+
+    def write(self, files):
+        """Writes dedented text, or bytes. A file that starts with #! is made executable."""
+        for name, content in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(content, str):
+                content = textwrap.dedent(content).removeprefix("\n").encode()
+            path.write_bytes(content)
+            if content.startswith(b"#!"):
+                path.chmod(0o755)
+
+    def read(self, name):
+        return (self.root / name).read_text()
+
+    def run(self, *args, code=0, cwd="", env=None):
+        """Runs the tool and checks its exit code, unless `code` is None."""
+        done = subprocess.run(
+            [*self.tool, *args],
+            cwd=self.root / cwd,
+            env={**os.environ, **(env or {})},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=600,
+        )
+        result = Result(done.returncode, done.stdout, done.stderr)
+        assert not re.search(r"Sanitizer|: runtime error: ", result.err), result.err
+        assert code is None or result.code == code, f"exit {result.code}\n{result.text}"
+        return result
+
+    def agrees(self, question):
+        """Checks that `question()`, any JSON data, is what it was with Bazel. Returns it."""
+        text = json.dumps(question()).replace(str(self.scratch), "SCRATCH")
+        answer = json.loads(text)
+        self.answers.append(answer)
+        if self.recording:
+            self.answer_file.parent.mkdir(parents=True, exist_ok=True)
+            self.answer_file.write_text(json.dumps(self.answers, indent=1) + "\n")
+        else:
+            assert answer == json.loads(self.answer_file.read_text())[len(self.answers) - 1]
+        return answer
+
+
+@pytest.fixture
+def ws(tmp_path, request):
+    workspace = Workspace(tmp_path.resolve(), request)
+    yield workspace
+    if workspace.recording:
+        workspace.run("shutdown", code=None)
