@@ -7,6 +7,9 @@
 #include "options/options.h"
 #include "starlark/eval.h"
 
+struct Package;
+struct Registration;
+
 /* What loading needs to know of repositories. The `repo` folder supplies it. */
 typedef struct {
     /* Makes the repository ready, as far as the file or package at `path` in it needs, and gives
