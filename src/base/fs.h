@@ -20,6 +20,7 @@ MUST_USE bool fs_digest(Str path, Digest *out, Diag *err);
 /* Writes under another name and renames, so a reader or a kill sees the old file or the new.
  * Makes missing parent folders. */
 MUST_USE bool fs_write(Str path, Str text, uint32_t mode, Diag *err);
+MUST_USE bool fs_write_parts(Str path, const Str *parts, size_t count, uint32_t mode, Diag *err);
 
 MUST_USE bool fs_make_dirs(Str path, Diag *err);
 

@@ -1,0 +1,206 @@
+#include "base/arena.h"
+
+#include "base/diag.h"
+#include "os/thread.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#if defined(__SANITIZE_ADDRESS__)
+#define UNDER_ASAN 1
+#elif defined(__has_feature)
+#define UNDER_ASAN __has_feature(address_sanitizer)
+#endif
+
+#if UNDER_ASAN
+#include <sanitizer/asan_interface.h>
+#define POISON(start, size) __asan_poison_memory_region(start, size)
+#define UNPOISON(start, size) __asan_unpoison_memory_region(start, size)
+enum { PADDING = 16 };
+#else
+#define POISON(start, size) ((void)(start), (void)(size))
+#define UNPOISON(start, size) ((void)(start), (void)(size))
+enum { PADDING = 0 };
+#endif
+
+/* Blocks double from the first size to the largest, so a small arena costs little. */
+enum { FIRST_BLOCK = 1 << 10, LARGEST_BLOCK = 1 << 18, SCRATCH_BLOCK = 1 << 16 };
+
+typedef struct ArenaBlock {
+    struct ArenaBlock *previous;
+    size_t size;
+    char bytes[];
+} ArenaBlock;
+
+static _Noreturn void out_of_memory(void)
+{
+    fputs("ERROR: Thyme ran out of memory [out-of-memory]\n", stderr);
+    _Exit(EXIT_OUT_OF_MEMORY);
+}
+
+void *mem_alloc(size_t size)
+{
+    void *memory = calloc(1, size ? size : 1);
+    if (!memory)
+        out_of_memory();
+    return memory;
+}
+
+void *mem_resize(void *old, size_t size)
+{
+    void *memory = realloc(old, size ? size : 1);
+    if (!memory)
+        out_of_memory();
+    return memory;
+}
+
+void mem_free(void *memory)
+{
+    free(memory);
+}
+
+static size_t footprint(size_t size)
+{
+    return (size + PADDING + 7) & ~(size_t)7;
+}
+
+static void add_block(Arena *arena, size_t needed)
+{
+    size_t size = MAX(needed, MIN(MAX(arena->reserved, FIRST_BLOCK), LARGEST_BLOCK));
+    ArenaBlock *block = mem_resize(NULL, sizeof *block + size);
+    block->previous = arena->block;
+    block->size = size;
+    POISON(block->bytes, size);
+    *arena = (Arena){block, block->bytes, block->bytes + size, arena->reserved + size};
+}
+
+void *arena_alloc_raw(Arena *arena, size_t size)
+{
+    if (size > SIZE_MAX / 2)
+        out_of_memory();
+    size_t needed = footprint(size);
+    if (!arena->block || needed > (size_t)(arena->end - arena->next))
+        add_block(arena, needed);
+    char *memory = arena->next;
+    arena->next += needed;
+    UNPOISON(memory, size);
+    return memory;
+}
+
+void *arena_alloc(Arena *arena, size_t size)
+{
+    return memset(arena_alloc_raw(arena, size), 0, size);
+}
+
+void *arena_copy(Arena *arena, const void *bytes, size_t size)
+{
+    void *copy = arena_alloc_raw(arena, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+void *arena_grow(Arena *arena, void *old, size_t old_size, size_t new_size)
+{
+    char *start = old;
+    if (start && start + footprint(old_size) == arena->next && new_size <= SIZE_MAX / 2 &&
+        footprint(new_size) <= (size_t)(arena->end - start)) {
+        arena->next = start + footprint(new_size);
+        UNPOISON(start, new_size);
+        return start;
+    }
+    void *larger = arena_alloc_raw(arena, new_size);
+    return start ? memcpy(larger, start, old_size) : larger;
+}
+
+ArenaMark arena_mark(Arena *arena)
+{
+    return (ArenaMark){arena, arena->block, arena->next};
+}
+
+void arena_release(ArenaMark mark)
+{
+    Arena *arena = mark.arena;
+    char *used_end = arena->block == mark.block ? arena->next : NULL;
+    while (arena->block != mark.block) {
+        ArenaBlock *block = arena->block;
+        arena->block = block->previous;
+        arena->reserved -= block->size;
+        free(block);
+    }
+    arena->next = mark.next;
+    arena->end = mark.block ? mark.block->bytes + mark.block->size : NULL;
+    if (mark.block)
+        POISON(mark.next, (size_t)((used_end ? used_end : arena->end) - mark.next));
+}
+
+void arena_reset(Arena *arena)
+{
+    ArenaBlock *kept = arena->block;
+    if (!kept || kept->size > LARGEST_BLOCK) {
+        arena_free(arena);
+        return;
+    }
+    arena->block = kept->previous;
+    arena_free(arena);
+    kept->previous = NULL;
+    POISON(kept->bytes, kept->size);
+    *arena = (Arena){kept, kept->bytes, kept->bytes + kept->size, kept->size};
+}
+
+void arena_free(Arena *arena)
+{
+    arena_release((ArenaMark){.arena = arena});
+}
+
+/* When a thread ends, the next one to start takes over its arenas. */
+typedef struct ThreadArenas {
+    Arena forever, scratch[2];
+    bool in_use;
+    struct ThreadArenas *next;
+} ThreadArenas;
+
+static OsMutex threads_lock;
+static ThreadArenas *all_threads;
+static _Thread_local ThreadArenas *this_thread;
+
+static void give_up_arenas(void)
+{
+    os_mutex_lock(&threads_lock);
+    if (this_thread)
+        this_thread->in_use = false;
+    os_mutex_unlock(&threads_lock);
+    this_thread = NULL;
+}
+
+static ThreadArenas *thread_arenas(void)
+{
+    if (this_thread)
+        return this_thread;
+    os_at_thread_exit(give_up_arenas);
+    os_mutex_lock(&threads_lock);
+    ThreadArenas *arenas = all_threads;
+    while (arenas && arenas->in_use)
+        arenas = arenas->next;
+    if (!arenas) {
+        arenas = mem_alloc(sizeof *arenas);
+        arenas->next = all_threads;
+        all_threads = arenas;
+    }
+    arenas->in_use = true;
+    os_mutex_unlock(&threads_lock);
+    return this_thread = arenas;
+}
+
+Arena *arena_forever(void)
+{
+    return &thread_arenas()->forever;
+}
+
+ArenaMark scratch_begin(const Arena *keep)
+{
+    Arena *pair = thread_arenas()->scratch;
+    Arena *arena = keep == pair ? pair + 1 : pair;
+    if (!arena->block)
+        add_block(arena, SCRATCH_BLOCK); /* lies before every mark, so it stays */
+    return arena_mark(arena);
+}

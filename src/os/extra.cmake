@@ -1,0 +1,1 @@
+target_compile_definitions(thyme_os PRIVATE _GNU_SOURCE)
