@@ -4,6 +4,7 @@
 #define THYME_EXEC_EXEC_H
 
 #include "base/layout.h"
+#include "exec/options.h"
 #include "plan/plan.h"
 
 typedef enum {
@@ -27,7 +28,8 @@ typedef struct {
 typedef struct {
     TargetId target;
     TestStatus status;
-    VEC(TestAttempt) attempts;
+    uint32_t shard_count, run_count; /* at least 1 */
+    VEC(TestAttempt) attempts;       /* by run, then shard, then attempt */
 } TestResult;
 
 typedef struct {
@@ -52,23 +54,20 @@ typedef struct {
     void *context;
     void (*progress)(void *context, const ExecProgress *progress); /* some ten times a second */
     void (*started)(void *context, const ExecCommand *command);    /* for --subcommands */
-    /* A spawn that printed something or failed, with all its output. `err` is NULL on success. */
+    /* An action that printed something or failed, with all its output. `err` is NULL on success.
+     * `argv` is empty if no program ran, and `action` is 0 for a fault of a target. */
     void (*finished)(void *context, const ExecCommand *command, Str output, const Diag *err);
     void (*test_finished)(void *context, const TestResult *result);
+    void (*test_output)(void *context, Str output); /* as it comes, if TestOptions.streamed */
 } ExecListener;
-
-/* The value of each flag in options/flags/exec.def, by its name, as options_list gives it. */
-typedef struct {
-    StrList (*get)(const void *context, const char *name);
-    const void *context;
-} ExecFlags;
 
 typedef struct {
     const Layout *layout;
     const Plan *plan; /* verified */
-    ExecFlags flags;
-    bool keep_going, run_tests;
+    ExecOptions options;
+    bool run_tests;
     ExecListener listener;
+    struct Strategy *cache; /* is offered each cacheable spawn first; may be NULL */
 } ExecRequest;
 
 typedef struct {
@@ -80,6 +79,9 @@ typedef struct {
     const bool *built;     /* by position in plan_requested */
     VEC(TestResult) tests; /* one for each TARGET_RUN_TEST, in that order */
 } ExecResult;
+
+/* Refuses what exec_run would refuse in the options, so that a typo need not wait for analysis. */
+MUST_USE bool exec_check_options(const ExecOptions *options, Diag *err);
 
 /* A failed action or test is a result. False means that the build could not be carried out. */
 MUST_USE bool exec_run(Arena *arena, const ExecRequest *request, ExecResult *out, Diag *err);
