@@ -1,14 +1,17 @@
 /* Memoised work of the front half, on all cores.
  *
  * The first thread to need a node computes it; others block while a spare thread takes their
- * core. Nothing restarts. A wait that would close a cycle fails with the chain instead.
- * Results, and the Diag of a failure, last as long as the process. */
+ * core. Nothing restarts. Once nothing else can run, a cycle is broken at one link: there
+ * graph_get fails with the chain, as DIAG_CYCLE and with no place. After an interrupt every node
+ * that has not started fails. Results, and the Diag of a failure, last as long as the process. */
 #ifndef THYME_GRAPH_GRAPH_H
 #define THYME_GRAPH_GRAPH_H
 
 #include "base/fs.h"
 #include "base/label.h"
 #include "base/layout.h"
+
+#define DIAG_CYCLE "dependency-cycle"
 
 typedef struct Graph Graph;
 typedef struct Task Task; /* one node's computation, or the caller's own */
@@ -56,12 +59,15 @@ Task *graph_root_task(Graph *graph);   /* for the thread that made the graph */
 size_t graph_node_count(Graph *graph); /* computed so far */
 void graph_finish(Graph *graph);       /* drops queued work, and ends the threads */
 
-/* The front half's only view of the outside. Each call is recorded as a fact for the seal, and
- * gives the same answer all through one invocation. Paths are absolute. */
+/* The front half's only view of the outside. Each call is recorded as a fact for the seal. Paths
+ * are absolute. Listings and kinds are remembered, and so stay the same all through one
+ * invocation; if anything else is seen to change, no seal is written. Listings leave out the
+ * convenience links, such as bazel-bin. */
 MUST_USE bool task_read_file(Task *task, Arena *arena, Str path, Str *text, Diag *err);
 MUST_USE bool task_list_dir(Task *task, Str path, Listing *out, Diag *err);
 OsKind task_file_kind(Task *task, Str path); /* follows links; absence is a fact too */
 bool task_read_link(Task *task, Arena *arena, Str path, Str *target); /* false if it is no link */
+OsError task_real_path(Task *task, Arena *arena, Str path, Str *real);
 void task_watch_stat(Task *task, Str path); /* any change to its stat data counts: for programs */
 bool task_getenv(Task *task, Str name, Str *value);
 void task_forbid_seal(Task *task); /* something was read that no fact can describe */

@@ -5,7 +5,8 @@
 
 #include "graph/graph.h"
 
-/* Call after graph_finish. `plan` is the id of the plan that it vouches for. */
+/* Call after graph_finish. `plan` is the id of the plan that it vouches for. If the facts do not
+ * describe all that was read, this removes the seal instead. */
 MUST_USE bool seal_write(Graph *graph, Str path, Fingerprint plan, Diag *err);
 
 /* False also if the file is absent, damaged or of another version. A fact whose stat data changed
