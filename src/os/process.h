@@ -1,7 +1,8 @@
 /* Child processes, and the user's request to stop.
  *
  * A child is the root of a tree that does not outlive it: when the child ends or is killed, so
- * does everything that it started, also what has left its process group. */
+ * does everything that it started, also what has left its process group. Nor does a tree
+ * outlive this process, however that ends. Ctrl-C does not reach a child: its parent decides. */
 #ifndef THYME_OS_PROCESS_H
 #define THYME_OS_PROCESS_H
 
@@ -29,7 +30,9 @@ OsError os_spawn(const OsCommand *command, OsProcess **out);
 /* Gives OS_TIMEOUT while the child runs. */
 OsError os_wait(OsProcess *process, uint32_t timeout_ms, OsExit *out);
 
-/* Any thread may call this until os_process_free. os_wait then reports the end. */
+/* Any thread may call these until os_process_free. os_ask_to_stop sends a request that the child
+ * may ignore. After os_kill_tree, os_wait reports the end. */
+void os_ask_to_stop(OsProcess *process);
 void os_kill_tree(OsProcess *process);
 
 /* Call after os_wait has reported the end. */

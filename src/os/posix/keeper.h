@@ -1,0 +1,35 @@
+/* A keeper is a small process, started from this same program, that runs commands for it one at a
+ * time. It adopts all that a command leaves behind and kills it, and does the same when its
+ * socket closes, which is how a command ends even after `kill -9` of its owner. Since a keeper
+ * has no heap to speak of, starting a command is cheap and its peak memory is its own.
+ *
+ * On the socket:
+ *     owner:  KEEPER_RUN with the two output files, then `size` bytes of strings that end in NUL:
+ *             the folder, the arguments, the variables
+ *     keeper: an int, 0 or the errno that kept the command from starting; if 0:
+ *     owner:  any number of KEEPER_STOP and KEEPER_KILL, which are ignored if they come late
+ *     keeper: an OsExit, once the whole tree is gone */
+#ifndef THYME_OS_POSIX_KEEPER_H
+#define THYME_OS_POSIX_KEEPER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+typedef enum { KEEPER_RUN, KEEPER_STOP, KEEPER_KILL } KeeperVerb;
+
+typedef struct {
+    uint32_t verb; /* KeeperVerb */
+    uint32_t arg_count, env_count;
+    uint32_t size;
+} KeeperOrder;
+
+/* Returns 0 or an errno. */
+int keeper_start(pid_t *pid, int *channel);
+
+/* These move all the bytes, or return false because the other side is gone. `files` may be NULL. */
+bool keeper_send(int channel, const void *bytes, size_t size, const int files[2]);
+bool keeper_receive(int channel, void *into, size_t size, int files[2]);
+
+#endif
