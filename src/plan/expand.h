@@ -30,6 +30,7 @@ typedef struct {
     VEC(ParamFile) param_files; /* to write before the command runs */
 } PlanCommand;
 
+/* For an ACTION_WRITE, `argv` is always one word: the file's content. */
 MUST_USE bool plan_expand(Arena *arena, const Plan *plan, ActionId action,
                           const ExpandOptions *options, PlanCommand *out, Diag *err);
 

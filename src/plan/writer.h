@@ -26,8 +26,8 @@ SetId plan_add_word_list(PlanWriter *writer, StrList words);
 Span plan_add_args(PlanWriter *writer, const PlanArg *args, size_t count);
 Span plan_add_ids(PlanWriter *writer, IdSpan ids);
 
-/* Becomes the producer of its outputs. If an earlier action makes one of them, the two must have
- * the same shape, and the earlier one's id comes back; otherwise this fails, naming both owners. */
+/* Becomes the producer of its outputs. If an earlier action makes one of them, the two must do
+ * the same, and the earlier one's id comes back; otherwise this fails, naming both owners. */
 MUST_USE bool plan_add_action(PlanWriter *writer, const PlanAction *action, ActionId *id,
                               Diag *err);
 
