@@ -18,6 +18,7 @@ typedef enum {
 } EraFeature;
 
 bool era_has(const Era *era, EraFeature feature);
-Str era_version(Arena *arena, const Era *era); /* "7.7.1" */
+const char *era_feature_flag(EraFeature feature); /* the flag that overrides it, or NULL */
+Str era_version(Arena *arena, const Era *era);    /* "7.7.1" */
 
 #endif

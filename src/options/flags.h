@@ -4,6 +4,7 @@
  *
  * and parsing, `help`, spelling hints and configurations all read it. The default of a list, or
  * of a flag that is unset unless given, is NULL. `choices` is for F_CHOICE: "fastbuild|dbg|opt".
+ * Choices that start with "true|false" make a switch, which also takes --NAME and --noNAME.
  */
 #ifndef THYME_OPTIONS_FLAGS_H
 #define THYME_OPTIONS_FLAGS_H
@@ -67,7 +68,13 @@ typedef struct {
 
 const Flag *flag_info(FlagId id);
 bool flag_find(Str name, FlagId *out); /* by its long name, with no dashes */
+bool flag_find_short(char letter, FlagId *out);
 bool flag_is_list(FlagId id);
+bool flag_accumulates(FlagId id); /* each use adds items, rather than replacing them */
+bool flag_is_switch(FlagId id);   /* --NAME and --noNAME are complete */
+
+/* Reads Bazel's spellings: true, yes, 1, false, no, 0, and their first letters. */
+bool flag_parse_bool(Str text, bool *out);
 
 /* Checks one use's text, and appends its items in canonical form: "true" or "false" for a bool,
  * "auto", "yes" or "no" for a tristate. The error has no place. */

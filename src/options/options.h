@@ -9,6 +9,10 @@
 
 typedef struct Options Options;
 
+/* For tests: options from a command line such as {"build", "-c", "opt", NULL}. No file and no
+ * variable is read. options/parse.h has the full form. */
+const Options *options_from_words(const char *const *words, Diag *err);
+
 bool options_given(const Options *options, FlagId id);
 bool options_bool(const Options *options, FlagId id);
 int64_t options_int(const Options *options, FlagId id);

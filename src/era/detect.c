@@ -1,0 +1,140 @@
+#include "era/detect.h"
+
+#include "base/fs.h"
+#include "base/path.h"
+
+enum { COMPLETE_MAJOR = 7, MAX_VERSION_PART = 999 };
+
+/* What "6" or "6.x" stands for, by major version. */
+static const Era newest_releases[] = {{0, 29, 1}, {1, 2, 1}, {2, 2, 0}, {3, 7, 2}, {4, 2, 4},
+                                      {5, 4, 1},  {6, 5, 0}, {7, 7, 1}, {8, 4, 2}, {9, 0, 0}};
+
+/* One place that may state a version. */
+typedef struct {
+    Str text;
+    const char *source;
+    Loc loc;
+} Pin;
+
+static bool take_number(Str *text, uint16_t *out)
+{
+    size_t len = 0;
+    unsigned number = 0;
+    for (; len < text->len && text->ptr[len] >= '0' && text->ptr[len] <= '9'; len++) {
+        number = number * 10 + (unsigned)(text->ptr[len] - '0');
+        if (number > MAX_VERSION_PART)
+            return false;
+    }
+    *text = str_skip(*text, len);
+    *out = (uint16_t)number;
+    return len > 0;
+}
+
+/* Bazelisk's forms: [FORK/]X, X.x, X.*, X.Y, X.Y.Z, X.Y.ZrcN and X.Y.Z-pre.DATE. */
+static bool parse_version(Str text, Era *out)
+{
+    text = path_basename(text);
+    if (!take_number(&text, &out->major) || out->major >= ARRAY_LEN(newest_releases))
+        return false;
+    if (!text.len || str_is(text, ".x") || str_is(text, ".*")) {
+        *out = newest_releases[out->major];
+        return true;
+    }
+    if (!str_drop_prefix(&text, STR(".")) || !take_number(&text, &out->minor))
+        return false;
+    if (str_drop_prefix(&text, STR(".")) && !take_number(&text, &out->patch))
+        return false;
+    if (out->major == 0 && out->minor < 15)
+        return false;
+    return !text.len || str_starts_with(text, STR("rc")) || text.ptr[0] == '-';
+}
+
+/* Bazelisk resolves these over the network, or runs the program that they name. */
+static bool is_moving_pin(Str text)
+{
+    enum { COMMIT_HASH_LEN = 40 };
+    Str name = path_basename(text);
+    return str_starts_with(name, STR("latest")) || str_starts_with(name, STR("last_")) ||
+           str_is(name, "rolling") || name.len == COMMIT_HASH_LEN || path_is_absolute(text) ||
+           str_starts_with(text, STR("~/"));
+}
+
+/* The first line that starts with `key=`, or with no key the first that is not a comment. */
+static bool read_pin(Str workspace, const char *name, const char *key, Pin *out, Diag *err)
+{
+    Arena *arena = arena_forever();
+    Str path = path_join(arena, workspace, str_from(name)), text;
+    *out = (Pin){.source = name};
+    if (!workspace.len || fs_kind(path) != OS_KIND_FILE)
+        return true;
+    if (!fs_read(arena, path, &text, err))
+        return false;
+
+    uint32_t number = 1;
+    for (Str rest = str_skip_bom(text), line; str_next(&rest, '\n', &line); number++) {
+        Str before, value = str_trim(line);
+        if (!value.len || value.ptr[0] == '#')
+            continue;
+        if (key && !(str_cut(line, '=', &before, &value) && str_is(str_trim(before), key)))
+            continue;
+        out->text = str_trim(value);
+        out->loc = (Loc){sym_intern(path), number, 1};
+        break;
+    }
+    return true;
+}
+
+static bool is_fixed(const Pin *pin)
+{
+    return pin->text.len && !is_moving_pin(pin->text);
+}
+
+static bool find_pin(const EraHints *hints, Pin *pin, Diag *err)
+{
+    *pin = (Pin){hints->flag, "--era", hints->flag_loc};
+    if (pin->text.len)
+        return true;
+    *pin = (Pin){hints->variable, "USE_BAZEL_VERSION"};
+    if (is_fixed(pin))
+        return true;
+    if (!read_pin(hints->workspace, ".bazeliskrc", "USE_BAZEL_VERSION", pin, err))
+        return false;
+    if (is_fixed(pin))
+        return true;
+    if (!read_pin(hints->workspace, ".bazelversion", NULL, pin, err))
+        return false;
+    if (!is_fixed(pin))
+        *pin = (Pin){0};
+    return true;
+}
+
+bool era_detect(const EraHints *hints, Era *out, Diag *err)
+{
+    Pin pin;
+    if (!find_pin(hints, &pin, err))
+        return false;
+    if (!pin.text.len) {
+        *out = newest_releases[COMPLETE_MAJOR];
+        out->reason = STR("the default, as nothing names a fixed version");
+        return true;
+    }
+    *out = (Era){0};
+    if (!parse_version(pin.text, out)) {
+        diag_usage(err, "bad-era", pin.loc,
+                   "%s names '" STR_FMT "', which is not a Bazel version from 0.15 to 9",
+                   pin.source, STR_ARG(pin.text));
+        return diag_fix(err, "write a version such as 7.7.1, or pass --era=7");
+    }
+    out->reason = str_format(arena_forever(), "from %s", pin.source);
+    return true;
+}
+
+void era_warn_if_partial(const Era *era)
+{
+    if (era->major == COMPLETE_MAJOR)
+        return;
+    report(SEVERITY_WARNING, "partial-era", NO_LOC,
+           "Bazel %u.%u.%u is asked for (" STR_FMT "), but Thyme knows only a few of its "
+           "differences from Bazel 7 and otherwise behaves as Bazel 7; --era=7 silences this",
+           era->major, era->minor, era->patch, STR_ARG(era->reason));
+}

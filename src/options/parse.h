@@ -1,0 +1,28 @@
+/* Making Options from a command line, and what only the command line's own code asks of them. */
+#ifndef THYME_OPTIONS_PARSE_H
+#define THYME_OPTIONS_PARSE_H
+
+#include "options/expand.h"
+#include "options/options.h"
+
+/* A path that is empty is not read. */
+typedef struct {
+    StrList words; /* after the program's name; they end in NUL and last as long as the process */
+    Str workspace, working_dir;
+    Str system_rc, home_rc;
+    Str use_bazel_version;
+} OptionsInput;
+
+/* With no command in the words, the command is `help`. Warnings go to report(). */
+const Options *options_parse(const OptionsInput *input, Diag *err);
+
+const Scope *options_scope(const Options *options); /* names the command */
+
+/* Every use of a flag with its origin, the other arguments, and the rc lines that applied. */
+const Expansion *options_expansion(const Options *options);
+
+/* Refuses a flag of Bazel's whose final value asks for something that Thyme does not do. Commands
+ * that load or build call this; `clean` and `version` work whatever the rc files ask for. */
+MUST_USE bool options_check_supported(const Options *options, Diag *err);
+
+#endif

@@ -1,0 +1,43 @@
+/* Rc files, read into lines of words with their imports in place. No flag is looked at here, so a
+ * line that the command does not use cannot fail it. All is kept for the life of the process.
+ *
+ * Words split as in Bazel, not as in a shell: a backslash escapes within either kind of quotes, `#`
+ * ends the line even within a word, an empty word is dropped, and nothing is expanded. */
+#ifndef THYME_OPTIONS_RC_H
+#define THYME_OPTIONS_RC_H
+
+#include "base/diag.h"
+#include "base/map.h"
+
+enum { RC_MAX_IMPORT_DEPTH = 64, RC_MAX_FILES = 1000 };
+
+typedef struct {
+    Str text;
+    Loc loc; /* no place on the command line */
+} RcWord;
+
+typedef VEC(RcWord) RcWords;
+
+typedef struct {
+    RcWord section; /* "build", or "build:CONFIG" */
+    RcWords words;  /* the rest */
+} RcLine;
+
+typedef VEC(const RcLine *) RcLines;
+
+/* Set the first two, and zero the rest. */
+typedef struct {
+    Str workspace;   /* for %workspace%; may be empty */
+    Str working_dir; /* for relative paths */
+    RcLines lines;
+    StrMap sections; /* to RcLines */
+    StrList roots;   /* real paths of the files given to rc_read */
+    size_t file_count;
+} Rc;
+
+/* Adds a file's lines, unless that file has been added before. */
+MUST_USE bool rc_read(Rc *rc, Str path, bool optional, Diag *err);
+
+RcLines rc_section(const Rc *rc, Str section);
+
+#endif
