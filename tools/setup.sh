@@ -1,0 +1,38 @@
+# shellcheck shell=bash
+# Sourced by ./try, ./check and .ci/run, from the top of the repository.
+
+# need_packages NAME...: installs the Debian packages that are missing. On another system it only
+# names them, and CMake then says what it cannot find.
+need_packages() {
+  local package missing=() as_root=()
+  if ! command -v apt-get >/dev/null; then
+    echo "This needs your system's counterparts of: $*" >&2
+    return
+  fi
+  for package; do
+    [[ $(dpkg-query -W -f='${Status}' "$package" 2>/dev/null) == *'ok installed' ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+# build_thyme release|test: builds that preset of CMakePresets.json.
+build_thyme() {
+  need_packages g++ cmake ninja-build pkg-config libssl-dev libxxhash-dev libjansson-dev \
+    libtommath-dev libpcre2-dev libcurl4-openssl-dev libarchive-dev
+  cmake --preset "$1" --log-level=WARNING
+  cmake --build --preset "$1"
+}
+
+# Puts pytest, ruff and mypy on PATH.
+use_python_tools() {
+  if ! cmp -s requirements-dev.txt .venv/requirements.txt; then
+    need_packages python3-venv
+    python3 -m venv .venv
+    .venv/bin/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+    cp requirements-dev.txt .venv/requirements.txt
+  fi
+  PATH=$PWD/.venv/bin:$PATH
+}
