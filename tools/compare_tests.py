@@ -60,7 +60,9 @@ def compare(project: Project, thyme: Tool, only: str) -> list[str]:
     faults += [f"only Thyme finds {label}" for label in sorted(targets - set(bazel.targets))]
 
     wanted = [t for t, status in bazel.tests.items() if status == "PASSED" and re.search(only, t)]
-    summary = thyme.run(project, "test", "--keep_going", *wanted, codes=(0, 1, TESTS_FAILED))
+    unwanted = [f"-{label}" for label in bazel.tests if label not in wanted]
+    patterns = wanted if only else [*project.patterns, *unwanted]
+    summary = thyme.run(project, "test", "--keep_going", "--", *patterns, codes=(0, TESTS_FAILED))
     passed = set(re.findall(r"^(//\S+) +(?:\(cached\) )?PASSED", summary, re.MULTILINE))
     faults += [f"{label} passes only under Bazel" for label in wanted if label not in passed]
     print(f"{project.name}: {len(targets)} targets; {len(passed)} of {len(wanted)} tests passed")
