@@ -1,0 +1,9 @@
+package(default_visibility = ["//visibility:public"])
+
+exports_files([
+    "cache.bzl",
+    "git.bzl",
+    "http.bzl",
+    "local.bzl",
+    "utils.bzl",
+])

@@ -1,0 +1,3 @@
+package(default_visibility = ["//visibility:public"])
+
+toolchain_type(name = "toolchain_type")

@@ -1,0 +1,4 @@
+package_group(
+    name = "function_transition_whitelist",
+    packages = ["public"],
+)

@@ -1,0 +1,5 @@
+# Evaluated after every WORKSPACE file. What the file itself declares comes first, and so wins.
+
+load("@bazel_tools//tools/cpp:cc_configure.bzl", "cc_configure")
+
+cc_configure()

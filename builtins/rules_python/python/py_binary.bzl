@@ -1,0 +1,4 @@
+"""Thyme's built-in py_binary."""
+
+def py_binary(**attrs):
+    native.py_binary(**attrs)

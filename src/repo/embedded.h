@@ -1,0 +1,16 @@
+/* The files of builtins/, which the build puts into the program. */
+#ifndef THYME_REPO_EMBEDDED_H
+#define THYME_REPO_EMBEDDED_H
+
+#include "base/str.h"
+
+typedef struct {
+    Str path; /* "bazel_tools/tools/BUILD" */
+    Str text;
+} EmbeddedFile;
+
+/* Sorted by path, so the files of one repository stand together. */
+extern const EmbeddedFile embedded_files[];
+extern const size_t embedded_file_count;
+
+#endif

@@ -1,0 +1,45 @@
+#include "repo/toolchain_table.h"
+
+/* Whether the type is declared in that package of @bazel_tools. */
+static bool is_tools_type(Label type, const char *package)
+{
+    PackageId id = label_package(type);
+    return str_is(sym_str(id.repo), "bazel_tools") && str_is(sym_str(id.path), package);
+}
+
+static bool lacks_nothing(UNUSED const Registration *self, UNUSED Label type)
+{
+    return false;
+}
+
+static bool lacks_cc(UNUSED const Registration *self, Label type)
+{
+    return is_tools_type(type, "tools/cpp") || is_tools_type(type, "tools/sh");
+}
+
+static bool lacks_cc_and_python(const Registration *self, Label type)
+{
+    return lacks_cc(self, type) || is_tools_type(type, "tools/python");
+}
+
+static const struct {
+    const char *rule_set;
+    LacksType test;
+} table[] = {
+    {"io_bazel_rules_go", lacks_cc_and_python},
+    {"io_bazel_rules_kotlin", lacks_cc_and_python},
+    {"rules_go", lacks_cc_and_python},
+    {"rules_java", lacks_cc_and_python},
+    {"rules_kotlin", lacks_cc_and_python},
+    {"rules_nodejs", lacks_cc_and_python},
+    {"rules_python", lacks_cc},
+    {"rules_rust", lacks_cc_and_python},
+};
+
+LacksType toolchain_table_test(Str rule_set)
+{
+    for (size_t i = 0; i < ARRAY_LEN(table); i++)
+        if (str_is(rule_set, table[i].rule_set))
+            return table[i].test;
+    return lacks_nothing;
+}
