@@ -18,6 +18,11 @@ bool config_bool(const Config *config, FlagId id);
 Str config_string(const Config *config, FlagId id);
 StrList config_list(const Config *config, FlagId id);
 
+/* The first label of a flag that holds labels, or NO_LABEL. A configuration keeps those flags
+ * with canonical names. --platforms and --host_platform always have one. */
+bool flag_holds_labels(FlagId id);
+Label config_label(const Config *config, FlagId id);
+
 Value config_build_setting(const Config *config, Label setting); /* unset if at its default */
 
 Str config_name(const Config *config);         /* "k8-opt" */
