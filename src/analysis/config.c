@@ -82,7 +82,8 @@ static size_t setting_index(const ConfigDraft *values, Label setting)
 Value draft_setting(const ConfigDraft *draft, Label setting)
 {
     size_t at = setting_index(draft, setting);
-    bool found = at < draft->settings.count && label_equal(draft->settings.items[at].label, setting);
+    bool found =
+        at < draft->settings.count && label_equal(draft->settings.items[at].label, setting);
     return found ? draft->settings.items[at].value : VALUE_UNSET;
 }
 
@@ -217,7 +218,8 @@ static Value action_env(Arena *arena, const Config *config)
     StrList kept = {0};
     StrMap seen = {0};
     for (size_t i = all.count; i-- > 0;) {
-        Str name = str_prefix(all.items[i], MIN(str_find_char(all.items[i], '='), all.items[i].len));
+        Str name =
+            str_prefix(all.items[i], MIN(str_find_char(all.items[i], '='), all.items[i].len));
         if (str_map_add(arena, &seen, name))
             vec_push(arena, &kept, all.items[i]);
     }
@@ -328,8 +330,8 @@ static const struct {
     FlagId id;
     const char *value;
 } exec_resets[] = {
-    {FLAG_STAMP, NULL},     {FLAG_STRIP, "always"},     {FLAG_DYNAMIC_MODE, NULL},
-    {FLAG_FORCE_PIC, NULL}, {FLAG_CUSTOM_MALLOC, NULL}, {FLAG_STRIPOPT, NULL},
+    {FLAG_STAMP, NULL},           {FLAG_STRIP, "always"},     {FLAG_DYNAMIC_MODE, NULL},
+    {FLAG_FORCE_PIC, NULL},       {FLAG_CUSTOM_MALLOC, NULL}, {FLAG_STRIPOPT, NULL},
     {FLAG_PLATFORM_SUFFIX, NULL},
 };
 
@@ -345,7 +347,8 @@ void draft_make_exec(ConfigDraft *draft)
     }
     for (size_t i = 0; i < ARRAY_LEN(exec_resets); i++) {
         FlagId id = exec_resets[i].id;
-        const char *value = exec_resets[i].value ? exec_resets[i].value : flag_info(id)->default_text;
+        const char *value =
+            exec_resets[i].value ? exec_resets[i].value : flag_info(id)->default_text;
         draft->flags[id] = (StrList){0};
         if (value)
             draft_set_flag(draft, id, str_from(value));

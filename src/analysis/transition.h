@@ -6,7 +6,7 @@
 
 typedef struct {
     VEC(const Config *) configs; /* at least one */
-    StrList keys;                /* one for each, if the transition returned several by name or in a list */
+    StrList keys; /* one for each, if the transition returned several by name or in a list */
 } Branches;
 
 /* Runs the transition for a rule with these attribute values, of which an unset one is hidden.

@@ -1,0 +1,344 @@
+#include "analysis/analysis.h"
+
+#include "analysis/aspect.h"
+#include "analysis/failure.h"
+#include "analysis/providers.h"
+#include "analysis/rule/api.h"
+#include "analysis/rule/emit.h"
+#include "analysis/selection.h"
+#include "analysis/state.h"
+#include "analysis/target.h"
+#include "base/shell.h"
+
+/* How many requested targets are queued ahead of the one being written to the plan. A target that
+ * has started holds memory until its dependencies finish, so they must not all start at once. */
+enum { LOOKAHEAD = 256 };
+
+typedef struct {
+    Task *task;
+    Arena *arena;
+    const Options *options;
+    const AnalysisRequest *request;
+    const Config *config;
+    AspectPath aspects;
+
+    PlanWriter *writer;
+    Emitter *emitter;
+    FailureReport failures;
+    bool has_failed;
+} Planner;
+
+void analysis_install(Task *root, Loader *loader)
+{
+    task_set_context(root, CONTEXT_ANALYSIS, ARENA_NEW(arena_forever(), Analysis));
+    providers_install(loader);
+    rule_api_install(loader);
+}
+
+static void report_failure(Planner *planner, NodeKey key, const Diag *why)
+{
+    planner->has_failed = true;
+    failure_report(&planner->failures, planner->task, key, why);
+}
+
+/* For a fault that belongs to no node. */
+static void report_error(Planner *planner, const Diag *why)
+{
+    report_failure(planner, (NodeKey){0}, why);
+}
+
+/* ---- --aspects ---- */
+
+static const Aspect *load_aspect(Planner *planner, Str text, Diag *err)
+{
+    size_t percent = str_rfind_char(text, '%');
+    if (percent == STR_NPOS) {
+        diag_set(err, "bad-flag-value", NO_LOC, "an aspect is named as FILE.bzl%%NAME");
+        return NULL;
+    }
+    Label label;
+    if (!load_parse_label(planner->task, str_prefix(text, percent), (PackageId){0}, &label, err))
+        return NULL;
+    const BzlFile *file = load_bzl(planner->task, label, err);
+    if (!file)
+        return NULL;
+
+    Str wanted = str_skip(text, percent + 1);
+    StrList names = {0};
+    Sym name;
+    Value value;
+    for (size_t at = 0; module_next(file->module, &at, &name, &value);) {
+        const Aspect *aspect = value_as(value, &aspect_type);
+        if (aspect && str_equal(sym_str(name), wanted))
+            return aspect;
+        if (aspect)
+            vec_push(planner->arena, &names, sym_str(name));
+    }
+    diag_set(err, "unknown-aspect", NO_LOC, "%s defines no aspect '" STR_FMT "'", label_cstr(label),
+             STR_ARG(wanted));
+    diag_suggest_nearest(err, wanted, names);
+    return NULL;
+}
+
+static bool check_parameters_used(Planner *planner, StrList parameters, Diag *err)
+{
+    StrList known = {0};
+    for (size_t i = 0; i < planner->aspects.count; i++) {
+        const Aspect *aspect = planner->aspects.items[i].aspect;
+        for (size_t j = 0; j < aspect->attr_count; j++)
+            vec_push(planner->arena, &known, sym_str(aspect->attrs[j].name));
+    }
+    for (size_t i = 0; planner->aspects.count && i < parameters.count; i++) {
+        Str name, value;
+        str_cut(parameters.items[i], '=', &name, &value);
+        if (str_list_has(known, name))
+            continue;
+        diag_set(err, "bad-aspect-parameter",
+                 options_loc(planner->options, FLAG_ASPECTS_PARAMETERS),
+                 "no aspect of --aspects has the parameter '" STR_FMT "'", STR_ARG(name));
+        return diag_suggest_nearest(err, name, known);
+    }
+    return true;
+}
+
+static bool load_aspects(Planner *planner, Diag *err)
+{
+    StrList texts = options_list(planner->options, FLAG_ASPECTS);
+    StrList parameters = options_list(planner->options, FLAG_ASPECTS_PARAMETERS);
+    for (size_t i = 0; i < texts.count; i++) {
+        const Aspect *aspect = load_aspect(planner, texts.items[i], err);
+        if (aspect &&
+            aspect_path_add_with_texts(planner->arena, &planner->aspects, aspect, parameters, err))
+            continue;
+        diag_locate(err, options_loc(planner->options, FLAG_ASPECTS));
+        return diag_note(err, NO_LOC, "in --aspects=" STR_FMT, STR_ARG(texts.items[i]));
+    }
+    return check_parameters_used(planner, parameters, err);
+}
+
+/* ---- Requested targets ---- */
+
+static void name_row(Planner *planner, PlanTarget *row, const Target *target)
+{
+    static const char *const kinds[] = {
+        [TARGET_SOURCE_FILE] = "source file",
+        [TARGET_OUTPUT_FILE] = "generated file",
+        [TARGET_PACKAGE_GROUP] = "package group",
+    };
+    Str kind = target->kind == TARGET_RULE ? sym_str(target->rule_class->name)
+                                           : str_from(kinds[target->kind]);
+    row->label = plan_add_str(planner->writer, label_str(target->label));
+    row->kind = plan_add_str(planner->writer, kind);
+    row->build_file = plan_add_str(planner->writer, sym_str(target->loc.file));
+    row->line = target->loc.line;
+    row->column = target->loc.column;
+}
+
+/* For a target with nothing to build. */
+static void request_bare(Planner *planner, Selected selected, uint32_t flags)
+{
+    const Target *target = selected.target;
+    PlanTarget row = {.flags = flags | TARGET_REQUESTED | (selected.runs ? TARGET_RUN_TEST : 0)};
+    if (target->kind == TARGET_RULE && (target->rule_class->flags & RULE_TEST))
+        row.flags |= TARGET_TEST;
+    name_row(planner, &row, target);
+    row.config = plan_add_str(planner->writer, config_name(planner->config));
+    plan_add_requested(planner->writer, plan_add_target(planner->writer, &row));
+}
+
+/* An alias gets a row of its own, so that results are shown under the name that was asked for.
+ * As in Bazel, it can be run but is not a test. */
+static TargetId add_alias_row(Planner *planner, const Target *alias, TargetId actual)
+{
+    PlanTarget row = *plan_edit_target(planner->writer, actual);
+    name_row(planner, &row, alias);
+    row.flags &= ~(uint32_t)(TARGET_TEST | TARGET_RUN_TEST);
+    row.deps = plan_add_ids(planner->writer, (IdSpan){&actual, 1});
+    return plan_add_target(planner->writer, &row);
+}
+
+static bool request_built(Planner *planner, Selected selected, const Configured *target, Diag *err)
+{
+    TargetId id;
+    if (!emit_target(planner->emitter, target, &id, err))
+        return false;
+    SetId wanted =
+        emit_wanted(planner->emitter, target, options_list(planner->options, FLAG_OUTPUT_GROUPS));
+    if (target->target != selected.target)
+        id = add_alias_row(planner, selected.target, id);
+    PlanTarget *row = plan_edit_target(planner->writer, id);
+    row->wanted = wanted;
+    row->flags |= TARGET_REQUESTED | (selected.runs ? TARGET_RUN_TEST : 0);
+    plan_add_requested(planner->writer, id);
+    return true;
+}
+
+static bool fail_incompatible(Planner *planner, const Target *target, const Incompatibility *why,
+                              Diag *err)
+{
+    LabelChain chain = {0};
+    if (target != why->target)
+        vec_push(planner->arena, &chain, target->label);
+    for (; why->dependency; why = why->dependency)
+        vec_push(planner->arena, &chain, why->target->label);
+    vec_push(planner->arena, &chain, why->target->label);
+
+    size_t attr = why->target->rule_class->common[COMMON_TARGET_COMPATIBLE_WITH];
+    diag_set(err, "incompatible-target", rule_attr_loc(planner->task, why->target, attr, NO_LABEL),
+             "%s is incompatible with the target platform %s, which lacks " STR_FMT,
+             label_cstr(target->label), label_cstr(why->platform), STR_ARG(why->missing));
+    if (chain.count > 1)
+        diag_note(err, NO_LOC, "Needed through: %s", chain_text(planner->arena, chain).ptr);
+    return diag_fix(err, "choose another platform with --platforms, or pass "
+                         "--skip_incompatible_explicit_targets");
+}
+
+static void warn_if_deprecated(Selected selected)
+{
+    const Target *target = selected.target;
+    Value text = selected.is_explicit && target->kind == TARGET_RULE
+                     ? rule_common_attr(target, COMMON_DEPRECATION)
+                     : VALUE_UNSET;
+    if (value_is_set(text) && value_truth(text))
+        report(SEVERITY_WARNING, "deprecated", target->loc, "%s is deprecated: " STR_FMT,
+               label_cstr(target->label), STR_ARG(string_str(text)));
+}
+
+static bool request_analysed(Planner *planner, Selected selected, const Configured *target,
+                             Diag *err)
+{
+    warn_if_deprecated(selected);
+    if (target->incompatible) {
+        if (selected.is_explicit &&
+            !options_bool(planner->options, FLAG_SKIP_INCOMPATIBLE_EXPLICIT_TARGETS))
+            return fail_incompatible(planner, selected.target, target->incompatible, err);
+        request_bare(planner, selected, TARGET_SKIPPED);
+        return true;
+    }
+    if (target->target->kind != TARGET_PACKAGE_GROUP)
+        return request_built(planner, selected, target, err);
+    request_bare(planner, selected, 0);
+    return true;
+}
+
+static NodeKey selected_key(const Planner *planner, Selected selected)
+{
+    return aspect_view_key(selected.target, planner->config, planner->aspects);
+}
+
+static bool should_stop(const Planner *planner)
+{
+    return planner->has_failed && !planner->request->keep_going;
+}
+
+/* This thread writes the plan, in the request's order, while the others analyse ahead of it. */
+static void plan_targets(Planner *planner, const Selection *selection)
+{
+    size_t queued = 0;
+    for (size_t i = 0; i < selection->targets.count && !should_stop(planner); i++) {
+        for (; queued < MIN(i + LOOKAHEAD, selection->targets.count); queued++)
+            graph_request(planner->task, selected_key(planner, selection->targets.items[queued]));
+
+        Selected selected = selection->targets.items[i];
+        NodeKey key = selected_key(planner, selected);
+        Diag err = {0};
+        const Configured *target = graph_get(planner->task, key, &err);
+        if (target && request_analysed(planner, selected, target, &err))
+            continue;
+        diag_locate(&err, selected.target->loc);
+        report_failure(planner, key, &err);
+        request_bare(planner, selected, TARGET_FAILED);
+    }
+}
+
+/* ---- --run_under ---- */
+
+static bool emit_run_under(Planner *planner, Str word, NodeKey *key, Diag *err)
+{
+    Label label;
+    if (!load_parse_label(planner->task, word, (PackageId){0}, &label, err))
+        return false;
+    *key = target_key(label, planner->config);
+    const Configured *target = graph_get(planner->task, *key, err);
+    if (!target)
+        return false;
+    if (target->incompatible)
+        return fail_incompatible(planner, target->target, target->incompatible, err);
+    if (!target->executable)
+        return diag_set(err, "not-executable", NO_LOC, "%s is not executable", label_cstr(label));
+
+    TargetId id;
+    if (!emit_target(planner->emitter, target, &id, err))
+        return false;
+    plan_edit_info(planner->writer)->run_under = id;
+    SetId wanted = emit_wanted(planner->emitter, target, (StrList){0});
+    PlanTarget *row = plan_edit_target(planner->writer, id);
+    if (!(row->flags & TARGET_REQUESTED))
+        row->wanted = wanted;
+    return true;
+}
+
+static void plan_run_under(Planner *planner)
+{
+    Str command = str_trim(options_string(planner->options, FLAG_RUN_UNDER));
+    StrList words = {0};
+    NodeKey key = {0};
+    Diag err = {0};
+    if (planner->request->goal == GOAL_BUILD ||
+        (!str_starts_with(command, STR("//")) && !str_starts_with(command, STR("@"))))
+        return;
+    if (shell_split(planner->arena, command, &words, &err) &&
+        emit_run_under(planner, words.items[0], &key, &err))
+        return;
+    diag_locate(&err, options_loc(planner->options, FLAG_RUN_UNDER));
+    diag_note(&err, NO_LOC, "in --run_under=" STR_FMT, STR_ARG(command));
+    report_failure(planner, key, &err);
+}
+
+/* ---- The whole ---- */
+
+static bool plan_request(Planner *planner, Diag *err)
+{
+    Task *task = planner->task;
+    Str workspace_name;
+    if (!task_repo_hooks(task)->workspace_name(task, &workspace_name, err))
+        return false;
+    planner->config = analysis_top_config(task, err);
+    if (!planner->config)
+        return false;
+    StrId name = plan_add_str(planner->writer, workspace_name);
+    StrId config = plan_add_str(planner->writer, config_name(planner->config));
+    plan_edit_info(planner->writer)->workspace_name = name;
+    plan_edit_info(planner->writer)->config = config;
+
+    Selection selection = {0};
+    if (!load_aspects(planner, err) ||
+        !selection_make(task, planner->arena, planner->request, &selection, err))
+        return false;
+    for (size_t i = 0; i < selection.errors.count; i++)
+        report_error(planner, &selection.errors.items[i]);
+    plan_targets(planner, &selection);
+    if (!should_stop(planner))
+        plan_run_under(planner);
+    return true;
+}
+
+bool analysis_plan(Task *root, const AnalysisRequest *request, PlanWriter *writer)
+{
+    Arena arena = {0};
+    Planner planner = {
+        .task = root,
+        .arena = &arena,
+        .options = task_options(root),
+        .request = request,
+        .writer = writer,
+        .emitter = emitter_new(writer),
+        .failures = {.arena = &arena, .all_causes = request->keep_going},
+    };
+    Diag err = {0};
+    if (!plan_request(&planner, &err))
+        report_error(&planner, &err);
+    emitter_free(planner.emitter);
+    arena_free(&arena);
+    return !planner.has_failed;
+}

@@ -1,0 +1,365 @@
+#include "analysis/selection.h"
+
+#include "analysis/failure.h"
+#include "load/label_value.h"
+#include "load/pattern.h"
+
+typedef VEC(const Target *) TargetList;
+
+typedef struct {
+    Task *task;
+    Arena *arena;
+    const Options *options;
+    const AnalysisRequest *request;
+    Selection *out;
+    IntMap position; /* of each target in `out`, from 1 */
+} Selector;
+
+static bool is_test(const Target *target)
+{
+    return target->kind == TARGET_RULE && (target->rule_class->flags & RULE_TEST);
+}
+
+static bool is_suite(const Target *target)
+{
+    return target->kind == TARGET_RULE && target->rule_class->native &&
+           str_is(sym_str(target->rule_class->name), "test_suite");
+}
+
+/* ---- Filters ---- */
+
+static Str common_string(const Target *rule, CommonAttr which)
+{
+    Value value = rule_common_attr(rule, which);
+    return value_is_given(value) && value_is_string(value) ? string_str(value) : STR("");
+}
+
+static bool has_tag(const Target *target, Str tag)
+{
+    if (target->kind != TARGET_RULE)
+        return false;
+    ValueSpan tags = sequence_items(rule_common_attr(target, COMMON_TAGS));
+    for (size_t i = 0; i < tags.count; i++) {
+        if (str_equal(string_str(tags.items[i]), tag))
+            return true;
+    }
+    return false;
+}
+
+static bool has_size(const Target *test, Str size)
+{
+    return str_equal(common_string(test, COMMON_SIZE), size);
+}
+
+static bool has_timeout(const Target *test, Str timeout)
+{
+    return str_equal(common_string(test, COMMON_TIMEOUT), timeout);
+}
+
+static bool has_language(const Target *test, Str language)
+{
+    Str kind = sym_str(test->rule_class->name);
+    str_drop_suffix(&kind, STR("_test"));
+    return str_equal(kind, language);
+}
+
+typedef struct {
+    FlagId flag;
+    bool (*has)(const Target *target, Str word);
+    const char *words; /* all that there are, or NULL for any */
+} Filter;
+
+static const Filter build_filter = {FLAG_BUILD_TAG_FILTERS, has_tag, NULL};
+
+static const Filter test_filters[] = {
+    {FLAG_TEST_TAG_FILTERS, has_tag, NULL},
+    {FLAG_TEST_SIZE_FILTERS, has_size, "small medium large enormous"},
+    {FLAG_TEST_TIMEOUT_FILTERS, has_timeout, "short moderate long eternal"},
+    {FLAG_TEST_LANG_FILTERS, has_language, NULL},
+};
+
+/* Takes the sign off, and returns whether it was a minus. */
+static bool take_sign(Str *word)
+{
+    return !str_drop_prefix(word, STR("+")) && str_drop_prefix(word, STR("-"));
+}
+
+static bool check_filter(const Selector *selector, const Filter *filter, Diag *err)
+{
+    StrList known = {0};
+    for (Str rest = str_from(filter->words), word; str_next(&rest, ' ', &word);)
+        vec_push(selector->arena, &known, word);
+    StrList words = options_list(selector->options, filter->flag);
+    for (size_t i = 0; known.count && i < words.count; i++) {
+        Str word = words.items[i];
+        take_sign(&word);
+        if (!word.len || str_list_has(known, word))
+            continue;
+        diag_usage(err, "bad-flag-value", options_loc(selector->options, filter->flag),
+                   "--%s has '" STR_FMT "', which is not one of: %s", flag_info(filter->flag)->name,
+                   STR_ARG(word), filter->words);
+        return diag_suggest_nearest(err, word, known);
+    }
+    return true;
+}
+
+/* It must have none of the words with a minus, and one of the others if there are any. */
+static bool passes(const Selector *selector, const Filter *filter, const Target *target)
+{
+    StrList words = options_list(selector->options, filter->flag);
+    bool wants_one = false;
+    bool has_one = false;
+    for (size_t i = 0; i < words.count; i++) {
+        Str word = words.items[i];
+        bool is_unwanted = take_sign(&word);
+        if (!word.len)
+            continue;
+        bool has = filter->has(target, word);
+        if (is_unwanted && has)
+            return false;
+        wants_one = wants_one || !is_unwanted;
+        has_one = has_one || has;
+    }
+    return has_one || !wants_one;
+}
+
+static bool passes_test_filters(const Selector *selector, const Target *test)
+{
+    for (size_t i = 0; i < ARRAY_LEN(test_filters); i++) {
+        if (!passes(selector, &test_filters[i], test))
+            return false;
+    }
+    return true;
+}
+
+/* ---- Test suites ---- */
+
+/* A suite demands all of its tags, and a test's size counts as one. */
+static bool suite_takes(const Target *suite, const Target *test)
+{
+    ValueSpan tags = sequence_items(rule_common_attr(suite, COMMON_TAGS));
+    for (size_t i = 0; i < tags.count; i++) {
+        Str tag = string_str(tags.items[i]);
+        if (str_is(tag, "manual"))
+            continue;
+        bool is_unwanted = take_sign(&tag);
+        if (is_unwanted == (has_tag(test, tag) || has_size(test, tag)))
+            return false;
+    }
+    return true;
+}
+
+/* The tests that the suite takes, and the suites that it lists. */
+static bool suite_members(const Selector *selector, const Target *suite, TargetList *out, Diag *err)
+{
+    size_t attr = rule_class_find_attr(suite->rule_class, SYM("tests"));
+    ValueSpan labels = sequence_items(rule_attr(suite, attr));
+    for (size_t i = 0; !labels.count && i < suite->package->targets.count; i++) {
+        const Target *target = suite->package->targets.items[i];
+        if (is_test(target) && !has_tag(target, STR("manual")) && suite_takes(suite, target))
+            vec_push(selector->arena, out, target);
+    }
+    for (size_t i = 0; i < labels.count; i++) {
+        Label label;
+        value_as_label(labels.items[i], &label);
+        const Target *target = load_target(selector->task, label, err);
+        if (target && !is_test(target) && !is_suite(target)) {
+            diag_set(
+                err, "misplaced-rule", NO_LOC,
+                "in tests attribute of test_suite rule %s: %s is neither a test nor a test_suite",
+                label_cstr(suite->label), label_cstr(label));
+            target = NULL;
+        }
+        if (!target)
+            return diag_locate(err, rule_attr_loc(selector->task, suite, attr, label));
+        if (is_suite(target) || suite_takes(suite, target))
+            vec_push(selector->arena, out, target);
+    }
+    return true;
+}
+
+typedef struct {
+    const Target *suite;
+    TargetList members;
+    size_t next;
+} OpenSuite;
+
+static bool fail_suite_cycle(const Selector *selector, const OpenSuite *open, size_t count,
+                             const Target *again, Diag *err)
+{
+    size_t first = 0;
+    while (open[first].suite != again)
+        first++;
+    LabelChain chain = {0};
+    for (size_t i = first; i < count; i++)
+        vec_push(selector->arena, &chain, open[i].suite->label);
+    vec_push(selector->arena, &chain, again->label);
+    return diag_set(err, "cycle", again->loc, "test suites form a cycle: %s",
+                    chain_text(selector->arena, chain).ptr);
+}
+
+static bool expand_suite(const Selector *selector, const Target *suite, TargetList *tests,
+                         Diag *err)
+{
+    enum { UNSEEN, OPEN, DONE };
+    Arena *arena = selector->arena;
+    IntMap states = {0};
+    VEC(OpenSuite) stack = {0};
+    vec_push(arena, &stack, (OpenSuite){NULL, {&suite, 1, 1}, 0});
+    while (stack.count) {
+        OpenSuite *top = &vec_last(&stack);
+        if (top->next == top->members.count) {
+            int_map_put(arena, &states, pointer_key(top->suite), NULL)->number = DONE;
+            stack.count--;
+            continue;
+        }
+        const Target *member = top->members.items[top->next++];
+        MapValue *state = int_map_put(arena, &states, pointer_key(member), NULL);
+        if (state->number == OPEN)
+            return fail_suite_cycle(selector, stack.items, stack.count, member, err);
+        if (state->number == DONE)
+            continue;
+        state->number = is_suite(member) ? OPEN : DONE;
+        if (!is_suite(member)) {
+            vec_push(arena, tests, member);
+            continue;
+        }
+        OpenSuite open = {member};
+        if (!suite_members(selector, member, &open.members, err))
+            return false;
+        vec_push(arena, &stack, open);
+    }
+    return true;
+}
+
+/* Gives the target, or the tests of a suite. With keep_going, a faulty suite has none. */
+static bool expand(Selector *selector, const Target *target, bool keep_error, TargetList *out,
+                   Diag *err)
+{
+    out->count = 0;
+    if (!is_suite(target)) {
+        vec_push(selector->arena, out, target);
+        return true;
+    }
+    if (expand_suite(selector, target, out, err))
+        return true;
+    out->count = 0;
+    if (keep_error)
+        vec_push(selector->arena, &selector->out->errors, *err);
+    return selector->request->keep_going;
+}
+
+/* ---- The selection ---- */
+
+static Selected *select_target(Selector *selector, const Target *target)
+{
+    Selection *out = selector->out;
+    MapValue *position =
+        int_map_put(selector->arena, &selector->position, pointer_key(target), NULL);
+    if (!position->number) {
+        vec_push(selector->arena, &out->targets, (Selected){target, false, false});
+        position->number = out->targets.count;
+    }
+    return &out->targets.items[position->number - 1];
+}
+
+static bool match_patterns(const Selector *selector, StrList patterns, bool skip_manual,
+                           PatternResult *out, Diag *err)
+{
+    PatternOptions options = {selector->request->base, skip_manual, selector->request->keep_going};
+    return pattern_expand(selector->task, selector->arena, patterns, options, out, err);
+}
+
+/* Sets each test that the matches stand for to `wanted`. */
+static bool mark_tests(Selector *selector, const PatternResult *matched, bool wanted, IntMap *tests,
+                       Diag *err)
+{
+    TargetList found = {0};
+    for (size_t i = 0; i < matched->matches.count; i++) {
+        PatternMatch match = matched->matches.items[i];
+        if (!match.is_explicit && wanted && has_tag(match.target, STR("manual")))
+            continue;
+        if (!expand(selector, match.target, false, &found, err))
+            return false;
+        for (size_t j = 0; j < found.count; j++) {
+            const Target *test = found.items[j];
+            if (is_test(test))
+                int_map_put(selector->arena, tests, pointer_key(test), NULL)->number =
+                    wanted && passes_test_filters(selector, test);
+        }
+    }
+    return true;
+}
+
+/* A negative pattern takes a test out of an earlier suite, and a negative suite takes out all its
+ * tests, so with those each pattern is expanded alone. */
+static bool find_tests(Selector *selector, const PatternResult *matched, IntMap *tests, Diag *err)
+{
+    StrList patterns = selector->request->patterns;
+    bool has_negative = false;
+    for (size_t i = 0; i < patterns.count; i++)
+        has_negative = has_negative || str_starts_with(patterns.items[i], STR("-"));
+    if (!has_negative)
+        return mark_tests(selector, matched, true, tests, err);
+
+    for (size_t i = 0; i < patterns.count; i++) {
+        Str pattern = patterns.items[i];
+        bool wanted = !str_drop_prefix(&pattern, STR("-"));
+        PatternResult alone = {0};
+        if (!match_patterns(selector, (StrList){&pattern, 1, 1}, false, &alone, err) ||
+            !mark_tests(selector, &alone, wanted, tests, err))
+            return false;
+    }
+    return true;
+}
+
+static bool select_matches(Selector *selector, const PatternResult *matched, const IntMap *tests,
+                           Diag *err)
+{
+    bool runs_tests = selector->request->goal == GOAL_TEST;
+    bool tests_only = options_bool(selector->options, FLAG_BUILD_TESTS_ONLY);
+    bool keeps_suites = !options_bool(selector->options, FLAG_EXPAND_TEST_SUITES);
+    TargetList found = {0};
+    for (size_t i = 0; i < matched->matches.count; i++) {
+        PatternMatch match = matched->matches.items[i];
+        bool is_built = !tests_only && passes(selector, &build_filter, match.target);
+        if (is_built && keeps_suites && is_suite(match.target)) {
+            select_target(selector, match.target)->is_explicit = match.is_explicit;
+            is_built = false;
+        }
+        if (!expand(selector, match.target, true, &found, err))
+            return false;
+        for (size_t j = 0; j < found.count; j++) {
+            const MapValue *test = int_map_find(tests, pointer_key(found.items[j]));
+            bool is_wanted_test = test && test->number;
+            if (!is_built && !is_wanted_test)
+                continue;
+            Selected *selected = select_target(selector, found.items[j]);
+            selected->is_explicit |= match.is_explicit && found.items[j] == match.target;
+            selected->runs = runs_tests && is_wanted_test;
+        }
+    }
+    return true;
+}
+
+bool selection_make(Task *task, Arena *arena, const AnalysisRequest *request, Selection *out,
+                    Diag *err)
+{
+    Selector selector = {task, arena, task_options(task), request, out};
+    for (size_t i = 0; i < ARRAY_LEN(test_filters); i++) {
+        if (!check_filter(&selector, &test_filters[i], err))
+            return false;
+    }
+    PatternResult matched = {0};
+    bool skip_manual = !options_bool(selector.options, FLAG_BUILD_MANUAL_TESTS);
+    if (!match_patterns(&selector, request->patterns, skip_manual, &matched, err))
+        return false;
+    for (size_t i = 0; i < matched.errors.count; i++)
+        vec_push(arena, &out->errors, matched.errors.items[i]);
+
+    IntMap tests = {0};
+    bool needs_tests =
+        request->goal == GOAL_TEST || options_bool(selector.options, FLAG_BUILD_TESTS_ONLY);
+    return (!needs_tests || find_tests(&selector, &matched, &tests, err)) &&
+           select_matches(&selector, &matched, &tests, err);
+}
