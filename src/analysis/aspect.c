@@ -4,6 +4,7 @@
 #include "analysis/failure.h"
 #include "analysis/job.h"
 #include "analysis/rule/providers.h"
+#include "analysis/setting.h"
 #include "analysis/state.h"
 
 /* ---- Parameters ---- */
@@ -23,8 +24,7 @@ static Value parameter_from_rule(const ParameterSource *source, const Attr *attr
     return source->attrs[index].value;
 }
 
-static bool parameter_from_texts(Arena *arena, StrList texts, const Attr *attr, Value *out,
-                                 Diag *err)
+static bool parameter_from_texts(StrList texts, const Attr *attr, Value *out, Diag *err)
 {
     for (size_t i = 0; i < texts.count; i++) {
         Str name, text;
@@ -32,13 +32,13 @@ static bool parameter_from_texts(Arena *arena, StrList texts, const Attr *attr, 
         if (!str_equal(name, sym_str(attr->name)))
             continue;
         int64_t number;
-        StrList truth = {0};
+        bool truth;
         if (attr->type == ATTR_STRING)
             *out = string_of_sym(sym_intern(text));
         else if (attr->type == ATTR_INT && str_to_int(text, &number) && number == (int32_t)number)
             *out = value_int((int32_t)number);
-        else if (attr->type == ATTR_BOOL && flag_parse(arena, FLAG_STAMP, text, &truth, err))
-            *out = value_bool(str_is(truth.items[0], "true"));
+        else if (attr->type == ATTR_BOOL && parse_truth(text, &truth))
+            *out = value_bool(truth);
         else
             return diag_set(err, "bad-aspect-parameter", NO_LOC,
                             "'" STR_FMT "' is not of the type of the parameter '%s'", STR_ARG(text),
@@ -82,7 +82,7 @@ static bool bind_parameters(Arena *arena, AspectUse *use, const ParameterSource 
             continue;
         if (source->rule)
             value = parameter_from_rule(source, attr);
-        else if (!parameter_from_texts(arena, source->texts, attr, &value, err))
+        else if (!parameter_from_texts(source->texts, attr, &value, err))
             return false;
         if (!check_parameter(arena, aspect, attr, value, err))
             return false;

@@ -88,7 +88,7 @@ static void warn_if_deprecated(const Job *job, const Edge *edge, const Configure
 static bool attr_takes_file(const Attr *attr, const File *file)
 {
     for (size_t i = 0; i < attr->extensions.count; i++) {
-        if (file_has_extension(file, attr->extensions.items[i]))
+        if (str_ends_with(file_path(file), attr->extensions.items[i]))
             return true;
     }
     return !attr->extensions.count || file->kind == FILE_TREE;

@@ -1,7 +1,6 @@
 #include "analysis/providers.h"
 
 #include "load/label_value.h"
-#include "load/toolchain_need.h"
 
 typedef struct {
     const char *name;
@@ -254,8 +253,26 @@ static const Field config_common_fields[] = {
     {0},
 };
 
+/* rule(), aspect() and exec_group() read this struct's fields. */
+static bool make_toolchain_need(Eval *ev, UNUSED Value self, const Value *args, Value *result)
+{
+    Label type;
+    if (!eval_label(ev, args[0], &type))
+        return false;
+    const Sym names[] = {SYM("toolchain_type"), SYM("mandatory")};
+    const Value values[] = {label_value(type), value_is_set(args[1]) ? args[1] : VALUE_TRUE};
+    *result = struct_new(eval_heap(ev), VALUE_UNSET, names, values, ARRAY_LEN(names));
+    return true;
+}
+
+static const Param toolchain_need_params[] = {
+    {"name", T_STRING, P_REQUIRED, &label_type},
+    {"mandatory", T_BOOL, P_NAMED},
+    {0},
+};
+
 static const Builtin config_common_methods[] = {
-    {"toolchain_type", load_toolchain_type, load_toolchain_type_params},
+    {"toolchain_type", make_toolchain_need, toolchain_need_params},
     {0},
 };
 

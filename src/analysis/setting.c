@@ -3,6 +3,7 @@
 #include "analysis/alias.h"
 #include "load/label_value.h"
 #include "load/load.h"
+#include "options/foreign.h"
 
 bool setting_of_target(const Target *target, Setting *out)
 {
@@ -62,15 +63,15 @@ static bool bad_text(const Setting *setting, Str text, const char *wanted, Diag 
                     label_cstr(setting->label), wanted, STR_ARG(text));
 }
 
-/* A setting takes the same spellings of true and false as any built-in flag. */
-static bool parse_bool(const Setting *setting, Str text, Value *out, Diag *err)
+bool parse_truth(Str text, bool *out)
 {
     ArenaMark scratch = scratch_begin(NULL);
     StrList items = {0};
-    bool ok = flag_parse(scratch.arena, FLAG_STAMP, text, &items, err);
-    *out = value_bool(ok && str_is(items.items[0], "true"));
+    Diag ignored = {0};
+    bool ok = flag_parse(scratch.arena, FLAG_STAMP, text, &items, &ignored);
+    *out = ok && str_is(items.items[0], "true");
     arena_release(scratch);
-    return ok || bad_text(setting, text, "true or false", err);
+    return ok;
 }
 
 static Value split_commas(Str text)
@@ -88,11 +89,15 @@ bool setting_parse(Task *task, const Setting *setting, Str text, PackageId base,
                    Diag *err)
 {
     Heap *heap = heap_frozen();
+    bool truth;
     int64_t number;
     Label label;
     switch (setting->kind.type) {
     case ATTR_BOOL:
-        return parse_bool(setting, text, out, err);
+        if (!parse_truth(text, &truth))
+            return bad_text(setting, text, "true or false", err);
+        *out = value_bool(truth);
+        return true;
     case ATTR_INT:
         if (!str_to_int(text, &number))
             return bad_text(setting, text, "an integer", err);
@@ -121,6 +126,11 @@ bool config_flag_find(Str name, FlagId *out, Diag *err)
     bool exists = flag_find(name, out);
     if (exists && flag_info(*out)->effect == AFFECTS_CONFIG)
         return true;
+    ForeignFlag foreign;
+    if (!exists && foreign_find(name, &foreign))
+        return diag_set(err, "unsupported-flag", NO_LOC,
+                        "the option '" STR_FMT "' is not part of Thyme's configurations: %s",
+                        STR_ARG(name), foreign.group->reason);
     diag_set(err, "unknown-option", NO_LOC,
              exists ? "the option '" STR_FMT "' is not part of a configuration"
                     : "unknown option '" STR_FMT "'",

@@ -20,6 +20,9 @@ MUST_USE bool setting_load(Task *task, Label label, Setting *out, Diag *err);
 
 Value setting_value(const Setting *setting, const Config *config);
 
+/* Reads true or false, spelled in any way that a built-in switch takes. */
+bool parse_truth(Str text, bool *out);
+
 /* The frozen value that one use of the flag stands for. Labels are read from `base`. */
 MUST_USE bool setting_parse(Task *task, const Setting *setting, Str text, PackageId base,
                             Value *out, Diag *err);

@@ -2,6 +2,7 @@
 
 #include "analysis/providers.h"
 #include "analysis/setting.h"
+#include "options/foreign.h"
 
 enum { SETTING_VALUES, SETTING_DEFINES, SETTING_FLAGS, SETTING_CONSTRAINTS, SETTING_ATTR_COUNT };
 
@@ -75,11 +76,29 @@ static void match_item(Matcher *matcher, FlagId id, Str wanted)
     add_term(matcher, str_format(arena, "--%s", flag_info(id)->name), wanted, holds, actual);
 }
 
+/* For a flag of Bazel's that has one value in Thyme, such as --crosstool_top. */
+static bool match_fixed_flag(Matcher *matcher, Str name, Str text)
+{
+    FlagId id;
+    ForeignFlag flag;
+    if (flag_find(name, &id) || !foreign_find(name, &flag) || !flag.group->is_fixed)
+        return false;
+    Arena *arena = matcher->ctx->arena;
+    bool truth;
+    if (flag.is_switch && parse_truth(text, &truth))
+        text = truth ? STR("true") : STR("false");
+    Str actual = str_prefix(flag.values, MIN(str_find_char(flag.values, '|'), flag.values.len));
+    add_term(matcher, str_concat(arena, STR("--"), name), text, str_equal(text, actual), actual);
+    return true;
+}
+
 static bool match_flag(Matcher *matcher, Str name, Str text, Diag *err)
 {
     RuleContext *ctx = matcher->ctx;
     FlagId id;
     StrList wanted = {0};
+    if (match_fixed_flag(matcher, name, text))
+        return true;
     if (!config_flag_find(name, &id, err) ||
         !config_flag_parse(ctx->in.task, ctx->arena, id, text, label_package(ctx->label), &wanted,
                            err))
