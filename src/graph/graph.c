@@ -10,6 +10,9 @@ enum {
      * can run, up to the limit. */
     SPARE_THREADS = 16,
     THREAD_LIMIT = 256,
+
+    /* Bounds the downloads and child processes that run at once. */
+    LENDING_LIMIT = 8,
 };
 
 /* What graph_continue returns. */
@@ -94,7 +97,7 @@ static void dispatch(Graph *graph)
     if (graph->queue.count > 0 && graph->active < graph->cores)
         add_worker(graph, graph->cores + SPARE_THREADS);
 
-    while (graph->active == 0) {
+    while (graph->active == 0 && graph->lending == 0) {
         Stall stall = stall_explain(graph);
         if (!stall.queued) {
             break_wait(graph, stall.wait, &stall.cycle);
@@ -320,6 +323,26 @@ const void *graph_continue(Task *task, NodeStep step, void *state)
     task->step = step;
     task->state = state;
     return &continues;
+}
+
+void task_wait_begin(Task *task)
+{
+    Graph *graph = task->graph;
+    os_mutex_lock(&graph->lock);
+    task->lends_core = graph->lending < LENDING_LIMIT;
+    graph->lending += task->lends_core;
+    graph->active -= task->lends_core;
+    dispatch(graph);
+    os_mutex_unlock(&graph->lock);
+}
+
+void task_wait_end(Task *task)
+{
+    Graph *graph = task->graph;
+    os_mutex_lock(&graph->lock);
+    graph->lending -= task->lends_core;
+    graph->active += task->lends_core;
+    os_mutex_unlock(&graph->lock);
 }
 
 Graph *graph_new(const Layout *layout, unsigned threads)

@@ -44,6 +44,11 @@ typedef const void *(*NodeStep)(Task *task, NodeKey key, void *state, Diag *err)
 void graph_await(Task *task, NodeKey key);
 const void *graph_continue(Task *task, NodeStep step, void *state);
 
+/* Put these around a long wait for the outside, such as a download, to lend the thread's core to
+ * another meanwhile. The task must not ask for nodes in between. */
+void task_wait_begin(Task *task);
+void task_wait_end(Task *task);
+
 /* Memory that is freed when the task's node finishes. */
 Arena *task_arena(Task *task);
 

@@ -46,6 +46,7 @@ struct Task {
     Node *needs;   /* while in graph_get */
     Wait *blocked; /* if it sleeps there, rather than computing the node itself */
     OsCond wake;
+    bool lends_core;
 
     NodeList named; /* by graph_await, since the last step */
     NodeStep step;
@@ -77,7 +78,8 @@ struct Graph {
     VEC(Task *) sleepers; /* blocked in graph_get */
     VEC(OsThread) threads;
     unsigned cores;
-    unsigned active; /* threads that run or have been told to, with the root's */
+    unsigned active;  /* threads that run or have been told to, with the root's */
+    unsigned lending; /* threads that wait for the outside, and are not counted as active */
     unsigned idle, wakeups;
     OsCond work;
 };
