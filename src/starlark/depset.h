@@ -5,7 +5,8 @@
  *     default, postorder   its children, then its items
  *     preorder             its items, then its children
  *     topological          its children backwards, then its items backwards
- * If the root is topological, the result is then reversed. */
+ * If the root is topological, the result is then reversed. A topological node drops its own
+ * repeated items and children when it is made. */
 #ifndef THYME_STARLARK_DEPSET_H
 #define THYME_STARLARK_DEPSET_H
 

@@ -65,13 +65,18 @@ typedef struct {
 Eval *eval_begin(EvalHost host);
 void eval_end(Eval *ev); /* frees its heap */
 
+/* Nothing is freed before eval_end, so this bounds all that the evaluation ever allocates. */
+void eval_set_memory_limit(Eval *ev, size_t bytes);
+
 Heap *eval_heap(Eval *ev);
 Diag *eval_diag(Eval *ev);
 void *eval_host(const Eval *ev, const void *kind); /* its data, or NULL if of another kind */
+void *eval_host_data(const Eval *ev);              /* whatever its kind */
 
 /* Runs a file's top level. `loads` has the module for each program_load. `module_host` comes back
  * from eval_caller_module and function_info. If `out` is not NULL the globals are frozen into a
- * Module, after which the Eval can only freeze more values and end. */
+ * Module, after which the Eval can only freeze more values and end. Otherwise the file's
+ * functions can be called only until eval_end. */
 MUST_USE bool eval_program(Eval *ev, const Program *program, const Module *const *loads,
                            void *module_host, const Module **out);
 
@@ -110,6 +115,9 @@ typedef struct {
 size_t eval_depth(const Eval *ev);
 Frame eval_frame(const Eval *ev, size_t index);
 void *eval_caller_module(const Eval *ev); /* the innermost frame's module_host, or NULL */
+
+/* The present value of a frame's named parameter, or VALUE_UNSET if it has none of that name. */
+Value eval_frame_parameter(const Eval *ev, size_t index, Sym name);
 
 /* Where the running call's keyword argument is written, or else the call's own place. For errors
  * only: it may be slow. */

@@ -12,7 +12,8 @@ typedef struct Eval Eval;
 typedef struct Heap Heap;
 typedef struct Type Type;
 
-/* One tagged word: a small integer, a constant, a handle or a pointer to an Object. */
+/* One tagged word. Its low bits tell which: xx1 a 63-bit integer, 010 a constant, 100 a handle,
+ * 000 a pointer to an Object. */
 typedef struct {
     uint64_t bits;
 } Value;
@@ -77,6 +78,12 @@ static inline Value value_object(const void *object)
     return (Value){(uintptr_t)object};
 }
 
+/* NULL for a value that is no pointer. */
+static inline Object *value_to_object(Value v)
+{
+    return v.bits & 7 ? NULL : (Object *)(uintptr_t)v.bits;
+}
+
 /* ---- Heaps ---- */
 
 /* The calling thread's part of the frozen heap. An object made here is frozen from birth and may
@@ -97,7 +104,11 @@ Value heap_freeze(Value root);
 /* A frozen copy of `root` as it is now. The original stays usable. */
 Value heap_snapshot(Value root);
 
-bool value_is_frozen(Value v);
+static inline bool value_is_frozen(Value v)
+{
+    const Object *object = value_to_object(v);
+    return !object || object->flags & OBJECT_FROZEN;
+}
 
 /* ---- Types ---- */
 
@@ -171,8 +182,8 @@ typedef enum {
     OP_SHIFT_RIGHT
 } BinaryOp;
 
-/* Every member but `name` may be left out. A hook that takes an Eval and returns false has
- * called eval_fail. */
+/* A Type and its tables last as long as the process. Every member but `name` may be left out.
+ * A hook that takes an Eval and returns false has called eval_fail. */
 struct Type {
     const char *name;
     const Field *fields;    /* ended by a row with no name */
@@ -208,14 +219,27 @@ struct Type {
 
     /* Called when a file's top level first binds the value to a global. */
     bool (*bind_global)(Eval *ev, Value self, Sym name);
+
+    uint32_t mask; /* the T_ bit of one of the language's own types; a host leaves it out */
 };
 
-const Type *value_type(Value v);
+const Type *value_immediate_type(Value v); /* of a value that is no pointer */
+
+static inline const Type *value_type(Value v)
+{
+    const Object *object = value_to_object(v);
+    return object ? object->type : value_immediate_type(v);
+}
+
 const char *value_type_name(Value v);
 bool value_has_type(Value v, uint32_t types); /* T_STRING and the like */
 
 /* The object behind `v` if it has that type, else NULL. */
-void *value_as(Value v, const Type *type);
+static inline void *value_as(Value v, const Type *type)
+{
+    Object *object = value_to_object(v);
+    return object && object->type == type ? object : NULL;
+}
 
 /* A host value that is just a number and needs no memory, such as a label. One type per process
  * may be kept this way. */
@@ -225,6 +249,7 @@ bool value_as_handle(Value v, uint32_t *id);
 
 /* ---- Any value ---- */
 
+/* Past the limit of nesting, values are unequal and are written as "...". */
 bool value_truth(Value v);
 bool value_equal(Value a, Value b);
 bool value_hash(Value v, uint32_t *hash); /* false if it is unhashable */
@@ -240,7 +265,7 @@ bool value_as_int(Value v, int64_t *n); /* false if it is no int, or does not fi
 Value string_new(Heap *heap, Str s); /* copies */
 Value string_of_sym(Sym sym);        /* frozen; the same value on every call */
 bool value_is_string(Value v);
-Str string_str(Value string);
+Str string_str(Value string); /* need not end in NUL */
 
 /* ---- Collections ---- */
 
