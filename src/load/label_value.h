@@ -17,6 +17,9 @@ static inline bool value_as_label(Value v, Label *label)
     return value_as_handle(v, &label->id);
 }
 
+/* That of the calling file, or the main repository's root if it has none. */
+PackageId eval_caller_package(const Eval *ev);
+
 /* A Label as it is; a string as Label() would read it in the calling file. */
 MUST_USE bool eval_label(Eval *ev, Value text_or_label, Label *out);
 

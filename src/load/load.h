@@ -28,6 +28,10 @@ typedef struct {
     /* The patterns of register_toolchains or register_execution_platforms, by falling priority. */
     bool (*registrations)(Task *task, bool platforms, const struct Registration **out,
                           size_t *count, Diag *err);
+
+    /* The module that the repository is or comes from; leaves `name` empty if there is none.
+     * May be NULL. */
+    bool (*module_of)(Task *task, Sym repo, Str *name, Str *version, Diag *err);
 } RepoHooks;
 
 typedef struct Registration {
@@ -50,6 +54,10 @@ void loader_add_rule(Loader *loader, const RuleDef *rule);
 void loader_add_global(Loader *loader, const char *name, Value value); /* for .bzl files */
 void loader_add_native(Loader *loader, const char *name, Value value); /* native.NAME */
 
+/* A built-in rule that is written in Starlark: the global of that name in the .bzl file, which is
+ * loaded when the rule is first called. */
+void loader_add_starlark_rule(Loader *loader, const char *name, const char *bzl_label);
+
 const Options *task_options(const Task *task);
 const RepoHooks *task_repo_hooks(const Task *task);
 size_t loader_package_count(const Loader *loader); /* loaded so far; any thread */
@@ -63,6 +71,7 @@ typedef struct BzlFile {
     const Module *module;
     Fingerprint fingerprint; /* of its text and of all that it loads */
     VEC(const struct BzlFile *) loads;
+    const struct PackageGroup *visibility; /* who may load it; NULL for all */
 } BzlFile;
 
 const BzlFile *load_bzl(Task *task, Label label, Diag *err);

@@ -17,7 +17,9 @@ typedef enum {
 } TargetKind;
 
 typedef struct {
-    Sym key; /* its name in ctx.outputs, for an implicit output; else empty */
+    /* An implicit output's name in ctx.outputs, or its template if the rule is built in. Empty for
+     * the others, which come after them. */
+    Sym key;
     const Target *file;
 } RuleOutput;
 
@@ -33,24 +35,26 @@ struct Target {
     VEC(RuleOutput) outputs;                  /* TARGET_RULE */
     const Target *generator;                  /* TARGET_OUTPUT_FILE */
     const struct PackageGroup *package_group; /* TARGET_PACKAGE_GROUP */
+    bool is_implicit; /* TARGET_SOURCE_FILE: only a rule's attribute declares it */
 };
 
 struct Package {
     PackageId id;
     Str dir; /* absolute */
     Label build_file;
-    StrList features;            /* of package() and REPO.bazel */
-    VEC(Label) loads;            /* its own load statements */
-    VEC(const Target *) targets; /* in the order declared; files that rules name come last */
-    IntMap by_name;
+    StrList features;             /* of package() and REPO.bazel */
+    VEC(Label) loads;             /* its own load statements */
+    VEC(const Target *) targets;  /* in the order declared; files that rules name come last */
+    IntMap by_name;               /* from the id of a Sym */
+    Value defaults[COMMON_COUNT]; /* of package(); unset where it gives none */
 };
 
-/* An attribute's frozen value, or its default. Labels and outputs are label values, lists are
- * lists, and a label left out is None. If select() was used, it is a Select. */
+/* An attribute's frozen value, or its package's or its own default. Labels and outputs are label
+ * values, lists are lists, and a label left out is None. If select() was used, it is a Select. */
 Value rule_attr(const Target *rule, size_t index);
 bool rule_attr_is_given(const Target *rule, size_t index);
 
-/* VALUE_UNSET if the rule's class lacks it. Package defaults are applied. */
+/* VALUE_UNSET if the rule's class lacks it. */
 Value rule_common_attr(const Target *rule, CommonAttr which);
 
 /* For errors only: where the attribute, or the given label in it, is written in the BUILD file.
@@ -82,6 +86,7 @@ void attr_visit_labels(Value value, void (*visit)(void *context, Label label), v
  * or target comes with the nearest name. */
 const Package *load_package(Task *task, PackageId id, Diag *err);
 const Target *load_target(Task *task, Label label, Diag *err);
+const Target *package_find_target(const Package *package, Sym name); /* or NULL */
 void load_prefetch(Task *task, PackageId id);
 
 /* Fails only if a package group cannot be loaded. */

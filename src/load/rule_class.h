@@ -28,10 +28,12 @@ enum {
     ATTR_ALLOW_FILES = 1 << 2,
     ATTR_SINGLE_FILE = 1 << 3,
     ATTR_EXECUTABLE = 1 << 4,
-    ATTR_EXEC = 1 << 5,    /* cfg = "exec" */
-    ATTR_FIXED = 1 << 6,   /* takes no select() */
-    ATTR_NO_DEP = 1 << 7,  /* its labels are not dependencies */
-    ATTR_REFUSED = 1 << 8, /* loads, but analysis refuses a value other than the default */
+    ATTR_EXEC = 1 << 5,     /* cfg = "exec" */
+    ATTR_FIXED = 1 << 6,    /* takes no select() */
+    ATTR_NO_DEP = 1 << 7,   /* its labels are not dependencies */
+    ATTR_REFUSED = 1 << 8,  /* loads, but analysis refuses a value other than the default */
+    ATTR_TRISTATE = 1 << 9, /* an int that takes a bool too; set for those of built-in rules */
+    ATTR_SORTED = 1 << 10,  /* a list of strings whose order means nothing, such as `tags` */
 };
 
 /* A row of a built-in rule's table. */
@@ -39,7 +41,9 @@ typedef struct {
     const char *name;
     AttrType type;
     uint32_t flags;
-    const char *default_text; /* "True", "-1", a string or a label; NULL for the type's own */
+    /* "True", "-1", a string, a label, or a list's items with spaces between; NULL for the type's
+     * own. A label's "--NAME" is a LateBound of that name and no fragment. */
+    const char *default_text;
     const char *extensions;   /* of the files it takes, as ".c .cc"; NULL for any */
     const char *values;       /* of a string, as "PY2 PY3"; NULL for any */
     const Provider *provider; /* that a rule in it must have, unless it has a file that is taken */
@@ -48,6 +52,7 @@ typedef struct {
 
 typedef struct Aspect Aspect;
 typedef struct Transition Transition;
+typedef VEC(const Aspect *) AspectList;
 
 /* Holds if all the providers of any one alternative are there, or there is no alternative. */
 typedef struct {
@@ -61,13 +66,13 @@ typedef struct {
     Sym name;
     AttrType type;
     uint32_t flags;
-    /* Converted as in Rule. It may also be a function of other attributes, which the rule's
-     * instantiation calls, or a LateBound, which analysis resolves. */
+    /* Converted as in Rule. It may also be a function of other attributes, whose result rule_attr
+     * gives, or a LateBound, which analysis resolves. */
     Value default_value;
     StrList extensions, allowed_rules;
     Value allowed_values; /* a list, or unset */
     ProviderChoice providers;
-    VEC(const Aspect *) aspects;
+    AspectList aspects;
     const Transition *transition;
     Sym exec_group; /* with ATTR_EXEC, from config.exec("name") */
 } Attr;
@@ -99,11 +104,14 @@ typedef struct {
     VEC(Label) exec_compatible_with;
 } ExecGroup;
 
+typedef VEC(ExecGroup) ExecGroupList;
+
 enum {
     RULE_EXECUTABLE = 1 << 0,  /* adds args, env and output_licenses */
     RULE_TEST = 1 << 1,        /* adds args, env, env_inherit, size, timeout, flaky, ... */
     RULE_NO_PLATFORM = 1 << 2, /* has no toolchains and no compatibility check, as `platform` */
     RULE_OUTPUT_TO_GENFILES = 1 << 3,
+    RULE_ANALYSIS_TEST = 1 << 4, /* rule(analysis_test = True); comes with RULE_TEST */
 };
 
 struct RuleContext;
@@ -147,6 +155,10 @@ typedef enum {
     COMMON_SHARD_COUNT,
     COMMON_LOCAL,
     COMMON_BUILD_SETTING_DEFAULT,
+    COMMON_APPLICABLE_LICENSES,
+    COMMON_GENERATOR_NAME,
+    COMMON_GENERATOR_FUNCTION,
+    COMMON_GENERATOR_LOCATION,
     COMMON_COUNT,
 } CommonAttr;
 
@@ -164,7 +176,7 @@ typedef struct {
     const Attr *attrs;
     size_t attr_count;
     size_t common[COMMON_COUNT]; /* indexes into attrs, or NO_ATTR */
-    VEC(ExecGroup) exec_groups;  /* the default one first */
+    ExecGroupList exec_groups;   /* the default one first */
     ProviderSet provides;
 
     const RuleDef *native; /* NULL for a Starlark rule, which has the rest */
@@ -172,7 +184,12 @@ typedef struct {
     Label file; /* the .bzl file that defines it */
     const Transition *transition;
     const BuildSetting *build_setting;
+    Value outputs;         /* a dict of templates, a function that gives one, or unset */
+    Value initializer;     /* or unset */
+    size_t own_attr_count; /* of either kind: those that come before the common ones */
 } RuleClass;
+
+extern const Type rule_class_type;
 
 size_t rule_class_find_attr(const RuleClass *rule_class, Sym name); /* or NO_ATTR */
 
@@ -187,11 +204,13 @@ struct Aspect {
     StrList attr_aspects; /* may be "*" */
     ProviderChoice required_providers, required_aspect_providers;
     ProviderSet provides;
-    VEC(const Aspect *) required_aspects;
-    VEC(ExecGroup) exec_groups; /* the default one first */
+    AspectList required_aspects;
+    ExecGroupList exec_groups; /* the default one first */
     bool apply_to_generating_rules;
 };
 
 extern const Type aspect_type;
+
+Aspect *aspect_new(void); /* frozen, and empty but for its id */
 
 #endif

@@ -1,0 +1,241 @@
+/* What a macro can ask of its package: its name, and the rules declared so far. */
+#include "load/attr_value.h"
+#include "load/builder.h"
+#include "load/definition.h"
+#include "load/label_value.h"
+#include "load/loader.h"
+#include "load/select.h"
+
+/* An attribute's value as a BUILD file could write it: labels as strings, lists as tuples. */
+static Value as_written(Heap *heap, PackageId package, Value value)
+{
+    Label label;
+    const Select *select = value_as(value, &select_type);
+    if (!value_is_set(value))
+        return value;
+    if (value_as_label(value, &label)) {
+        if (!package_id_equal(label_package(label), package))
+            return string_new(heap, label_str(label));
+        return string_new(heap, str_concat(heap_arena(heap), STR(":"), sym_str(label_name(label))));
+    }
+    if (select) {
+        Select *copy = select_new(heap, select->count);
+        for (size_t i = 0; i < select->count; i++)
+            copy->parts[i] = (SelectPart){as_written(heap, package, select->parts[i].plain),
+                                          as_written(heap, package, select->parts[i].branches),
+                                          select->parts[i].no_match_error};
+        return value_object(copy);
+    }
+    if (value_has_type(value, T_LIST)) {
+        ValueSpan items = sequence_items(value);
+        Value *copies = ARENA_ARRAY(heap_arena(heap), Value, items.count);
+        for (size_t i = 0; i < items.count; i++)
+            copies[i] = as_written(heap, package, items.items[i]);
+        return tuple_new(heap, copies, items.count);
+    }
+    if (!value_has_type(value, T_DICT))
+        return value;
+    Value dict = dict_new(heap), key, item;
+    for (size_t at = 0; dict_next(value, &at, &key, &item);)
+        dict_set(heap, dict, as_written(heap, package, key), as_written(heap, package, item));
+    return dict;
+}
+
+static Value describe_rule(Heap *heap, const Target *rule)
+{
+    const RuleClass *rule_class = rule->rule_class;
+    Value dict = dict_new(heap);
+    dict_set(heap, dict, string_of_sym(SYM("name")), string_of_sym(label_name(rule->label)));
+    dict_set(heap, dict, string_of_sym(SYM("kind")), string_of_sym(rule_class->name));
+    for (size_t i = 0; i < rule_class->attr_count; i++) {
+        const Attr *attr = &rule_class->attrs[i];
+        Value value = rule_attr(rule, i);
+        if (!attr_is_private(attr) && !value_is_none(value) && !value_as(value, &late_bound_type) &&
+            !value_as(value, &computed_default_type) && !str_is(sym_str(attr->name), "kind"))
+            dict_set(heap, dict, string_of_sym(attr->name),
+                     as_written(heap, rule->package->id, value));
+    }
+    return dict;
+}
+
+static const Target *find_rule(const Builder *builder, Value name)
+{
+    const Target *target =
+        value_is_string(name) ? builder_find(builder, sym_intern(string_str(name))) : NULL;
+    return target && target->kind == TARGET_RULE ? target : NULL;
+}
+
+static bool existing_rule(Eval *ev, UNUSED Value self, const Value *args, Value *result)
+{
+    Builder *builder = builder_for(ev, "existing_rule");
+    if (!builder)
+        return false;
+    const Target *rule = find_rule(builder, args[0]);
+    *result = rule ? describe_rule(eval_heap(ev), rule) : VALUE_NONE;
+    return true;
+}
+
+/* existing_rules() gives a view with no data, since a macro that copied all rules in each call
+ * would make loading quadratic. */
+
+static bool view_get(Eval *ev, UNUSED Value self, const Value *args, Value *result)
+{
+    if (!existing_rule(ev, VALUE_UNSET, args, result))
+        return false;
+    if (value_is_none(*result) && value_is_set(args[1]))
+        *result = args[1];
+    return true;
+}
+
+static bool view_index(Eval *ev, UNUSED Value self, Value key, Value *result)
+{
+    return existing_rule(ev, VALUE_UNSET, &key, result) &&
+           (!value_is_none(*result) || eval_fail(ev, "the package has no rule of that name"));
+}
+
+static bool view_contains(Eval *ev, UNUSED Value self, Value item, bool *result)
+{
+    Builder *builder = builder_for(ev, "existing_rules");
+    *result = builder && find_rule(builder, item);
+    return builder != NULL;
+}
+
+static bool list_rules(Eval *ev, bool with_names, bool with_rules, Value *list)
+{
+    Builder *builder = builder_for(ev, "existing_rules");
+    Heap *heap = eval_heap(ev);
+    *list = list_new(heap, NULL, 0);
+    for (size_t i = 0; builder && i < builder->rules.count; i++) {
+        const Target *rule = builder->rules.items[i];
+        Value pair[] = {string_of_sym(label_name(rule->label)),
+                        with_rules ? describe_rule(heap, rule) : VALUE_NONE};
+        list_append(heap, *list,
+                    with_names && with_rules ? tuple_new(heap, pair, 2) : pair[with_rules]);
+    }
+    return builder != NULL;
+}
+
+static bool view_iterate(Eval *ev, UNUSED Value self, Value *list)
+{
+    return list_rules(ev, true, false, list);
+}
+
+static bool view_keys(Eval *ev, UNUSED Value self, UNUSED const Value *args, Value *result)
+{
+    return list_rules(ev, true, false, result);
+}
+
+static bool view_values(Eval *ev, UNUSED Value self, UNUSED const Value *args, Value *result)
+{
+    return list_rules(ev, false, true, result);
+}
+
+static bool view_items(Eval *ev, UNUSED Value self, UNUSED const Value *args, Value *result)
+{
+    return list_rules(ev, true, true, result);
+}
+
+static const Type view_type = {
+    .name = "Map",
+    .methods =
+        (const Builtin[]){
+            {"get", view_get, (const Param[]){{"key", 0, P_REQUIRED}, {"default"}, {0}}},
+            {"items", view_items},
+            {"keys", view_keys},
+            {"values", view_values},
+            {0},
+        },
+    .unhashable = true,
+    .index = view_index,
+    .contains = view_contains,
+    .iterate = view_iterate,
+};
+
+static bool existing_rules(Eval *ev, UNUSED Value self, UNUSED const Value *args, Value *result)
+{
+    static const Object view = OBJECT_STATIC(&view_type);
+    *result = value_object(&view);
+    return builder_for(ev, "existing_rules") != NULL;
+}
+
+static bool package_name(Eval *ev, UNUSED Value self, UNUSED const Value *args, Value *result)
+{
+    Builder *builder = builder_for(ev, "package_name");
+    if (builder)
+        *result = string_of_sym(builder->package->id.path);
+    return builder != NULL;
+}
+
+static bool repo_name(Eval *ev, UNUSED Value self, UNUSED const Value *args, Value *result)
+{
+    Builder *builder = builder_for(ev, "repo_name");
+    if (builder)
+        *result = string_of_sym(builder->package->id.repo);
+    return builder != NULL;
+}
+
+static bool repository_name(Eval *ev, UNUSED Value self, UNUSED const Value *args, Value *result)
+{
+    Builder *builder = builder_for(ev, "repository_name");
+    Heap *heap = eval_heap(ev);
+    if (builder)
+        *result = string_new(
+            heap, str_concat(heap_arena(heap), STR("@"), sym_str(builder->package->id.repo)));
+    return builder != NULL;
+}
+
+static bool package_relative_label(Eval *ev, UNUSED Value self, const Value *args, Value *result)
+{
+    Builder *builder = builder_for(ev, "package_relative_label");
+    if (!builder)
+        return false;
+    Label label;
+    if (!value_as_label(args[0], &label) && !label_read(builder->base.task, &builder->reader,
+                                                        string_str(args[0]), &label, eval_diag(ev)))
+        return false;
+    *result = label_value(label);
+    return true;
+}
+
+static bool module_fact(Eval *ev, const char *function, bool wants_version, Value *result)
+{
+    Builder *builder = builder_for(ev, function);
+    if (!builder)
+        return false;
+    Task *task = builder->base.task;
+    const RepoHooks *hooks = task_repo_hooks(task);
+    Str name = {0}, version = {0};
+    if (hooks->module_of &&
+        !hooks->module_of(task, builder->package->id.repo, &name, &version, eval_diag(ev)))
+        return false;
+    *result = name.len ? string_new(eval_heap(ev), wants_version ? version : name) : VALUE_NONE;
+    return true;
+}
+
+static bool module_name(Eval *ev, UNUSED Value self, UNUSED const Value *args, Value *result)
+{
+    return module_fact(ev, "module_name", false, result);
+}
+
+static bool module_version(Eval *ev, UNUSED Value self, UNUSED const Value *args, Value *result)
+{
+    return module_fact(ev, "module_version", true, result);
+}
+
+static const Builtin builtins[] = {
+    {"existing_rule", existing_rule, (const Param[]){{"name", T_STRING, P_REQUIRED}, {0}}},
+    {"existing_rules", existing_rules},
+    {"package_name", package_name},
+    {"repo_name", repo_name},
+    {"repository_name", repository_name},
+    {"package_relative_label", package_relative_label,
+     (const Param[]){{"input", T_STRING, P_REQUIRED, &label_type}, {0}}},
+    {"module_name", module_name},
+    {"module_version", module_version},
+    {0},
+};
+
+void inquiries_install(Loader *loader)
+{
+    loader_add_package_functions(loader, builtins);
+}

@@ -1,0 +1,136 @@
+#include "load/rule_values.h"
+
+#include "base/path.h"
+#include "load/attr_value.h"
+#include "load/definition.h"
+
+/* `count` values are followed by as many uint16_t: an attribute's index, and the GIVEN bit. */
+typedef struct RuleValues {
+    uint32_t count;
+    Sym macro;
+    Value values[];
+} RuleValues;
+
+enum { GIVEN = 1 << 15 };
+
+static uint16_t *tags_of(const RuleValues *values)
+{
+    return (uint16_t *)(values->values + values->count);
+}
+
+const RuleValues *rule_values_pack(const RuleSlot *slots, size_t count, Sym macro)
+{
+    uint32_t set = 0;
+    for (size_t i = 0; i < count; i++)
+        set += value_is_set(slots[i].value);
+    RuleValues *values =
+        arena_alloc_raw(arena_forever(), sizeof *values + set * (sizeof(Value) + sizeof(uint16_t)));
+    values->count = set;
+    values->macro = macro;
+    for (size_t i = 0, at = 0; i < count; i++) {
+        if (!value_is_set(slots[i].value))
+            continue;
+        values->values[at] = slots[i].value;
+        tags_of(values)[at++] = (uint16_t)(i | (slots[i].is_given ? GIVEN : 0));
+    }
+    return values;
+}
+
+static Value timeout_for_size(Value size)
+{
+    static const char *const pairs[][2] = {
+        {"small", "short"}, {"medium", "moderate"}, {"large", "long"}, {"enormous", "eternal"}};
+    size_t i = 0;
+    while (i + 1 < ARRAY_LEN(pairs) && !str_is(string_str(size), pairs[i][0]))
+        i++;
+    return string_of_sym(sym_intern(str_from(pairs[i][1])));
+}
+
+static Value generator_location(const Target *rule)
+{
+    ArenaMark scratch = scratch_begin(NULL);
+    Str file = path_join(scratch.arena, sym_str(rule->package->id.path),
+                         sym_str(label_name(rule->package->build_file)));
+    Sym text = sym_intern(str_format(scratch.arena, STR_FMT ":%u:%u", STR_ARG(file), rule->loc.line,
+                                     rule->loc.column));
+    arena_release(scratch);
+    return string_of_sym(text);
+}
+
+/* The default of a common attribute, where that depends on the rule or its package. */
+static Value derived_default(const Target *rule, size_t index)
+{
+    static const CommonAttr from_package[] = {COMMON_DEPRECATION, COMMON_COMPATIBLE_WITH,
+                                              COMMON_RESTRICTED_TO, COMMON_APPLICABLE_LICENSES};
+    const size_t *common = rule->rule_class->common;
+    if (index == common[COMMON_VISIBILITY])
+        return rule->visibility;
+    if (index == common[COMMON_TESTONLY] &&
+        !value_truth(rule->rule_class->attrs[index].default_value))
+        return rule->package->defaults[COMMON_TESTONLY];
+    if (index == common[COMMON_TIMEOUT])
+        return timeout_for_size(rule_common_attr(rule, COMMON_SIZE));
+    for (size_t i = 0; i < ARRAY_LEN(from_package); i++) {
+        if (index == common[from_package[i]])
+            return rule->package->defaults[from_package[i]];
+    }
+    if (rule->values->macro.id && index == common[COMMON_GENERATOR_FUNCTION])
+        return string_of_sym(rule->values->macro);
+    if (rule->values->macro.id && index == common[COMMON_GENERATOR_LOCATION])
+        return generator_location(rule);
+    return VALUE_UNSET;
+}
+
+Value rule_attr(const Target *rule, size_t index)
+{
+    const RuleValues *values = rule->values;
+    for (size_t i = 0; i < values->count; i++) {
+        if ((size_t)(tags_of(values)[i] & ~GIVEN) == index)
+            return values->values[i];
+    }
+    Value derived = derived_default(rule, index);
+    return value_is_set(derived) ? derived : rule->rule_class->attrs[index].default_value;
+}
+
+bool rule_attr_is_given(const Target *rule, size_t index)
+{
+    for (size_t i = 0; i < rule->values->count; i++) {
+        if (tags_of(rule->values)[i] == (index | GIVEN))
+            return true;
+    }
+    return false;
+}
+
+Value rule_common_attr(const Target *rule, CommonAttr which)
+{
+    size_t index = rule->rule_class->common[which];
+    return index == NO_ATTR ? VALUE_UNSET : rule_attr(rule, index);
+}
+
+bool rule_call_with_attrs(Eval *ev, const Target *rule, Value function, Value *result)
+{
+    FunctionInfo info;
+    if (!function_info(function, &info))
+        return eval_fail(ev, "expected a function written in Starlark, but got %s",
+                         value_type_name(function));
+
+    Value *values = ARENA_ARRAY(heap_arena(eval_heap(ev)), Value, info.param_count);
+    for (size_t i = 0; i < info.param_count; i++) {
+        const char *name = sym_cstr(info.params[i]), *fault = NULL;
+        size_t index = rule_class_find_attr(rule->rule_class, info.params[i]);
+        values[i] = index == NO_ATTR ? VALUE_NONE : rule_attr(rule, index);
+        if (index == NO_ATTR)
+            fault = "the rule has no such attribute";
+        else if (value_as(values[i], &select_type))
+            fault = "it is a select(), which has no value until the rule is configured";
+        else if (value_as(values[i], &computed_default_type) ||
+                 value_as(values[i], &late_bound_type))
+            fault = "its own default is computed";
+        if (fault) {
+            eval_fail(ev, "%s() cannot read '%s': %s", sym_cstr(info.name), name, fault);
+            return diag_note(eval_diag(ev), info.loc, "%s() is defined here", sym_cstr(info.name));
+        }
+    }
+    CallArgs args = {.names = info.params, .named = values, .named_count = info.param_count};
+    return eval_call(ev, function, &args, result);
+}
