@@ -199,7 +199,7 @@ bool plan_expand(Arena *arena, const Plan *plan, ActionId id, const ExpandOption
     *out = (PlanCommand){0};
     bool too_long = options->length_limit && length > options->length_limit;
     for (const Segment *segment = segments.items; segments.count-- > 0; segment++) {
-        const PlanArg *file = segment->param_file;
+        const PlanArg *file = options->inline_params ? NULL : segment->param_file;
         if (file && action->kind == ACTION_WRITE) {
             vec_push(arena, &out->argv, param_file_content(arena, file->style, segment->words));
         } else if (file && (too_long || file->flags & ARG_ALWAYS)) {

@@ -18,6 +18,9 @@ typedef struct {
 
     /* Optional parameter files are used past this many bytes of arguments. 0 is never. */
     size_t length_limit;
+
+    /* For showing a command: leaves all arguments in `argv`, and makes no parameter file. */
+    bool inline_params;
 } ExpandOptions;
 
 typedef struct {
