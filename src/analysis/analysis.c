@@ -226,16 +226,11 @@ static NodeKey selected_key(const Planner *planner, Selected selected)
     return aspect_view_key(selected.target, planner->config, planner->aspects);
 }
 
-static bool should_stop(const Planner *planner)
-{
-    return planner->has_failed && !planner->request->keep_going;
-}
-
 /* This thread writes the plan, in the request's order, while the others analyse ahead of it. */
 static void plan_targets(Planner *planner, const Selection *selection)
 {
     size_t queued = 0;
-    for (size_t i = 0; i < selection->targets.count && !should_stop(planner); i++) {
+    for (size_t i = 0; i < selection->targets.count && !planner->failures.must_stop; i++) {
         for (; queued < MIN(i + LOOKAHEAD, selection->targets.count); queued++)
             graph_request(planner->task, selected_key(planner, selection->targets.items[queued]));
 
@@ -318,7 +313,7 @@ static bool plan_request(Planner *planner, Diag *err)
     for (size_t i = 0; i < selection.errors.count; i++)
         report_error(planner, &selection.errors.items[i]);
     plan_targets(planner, &selection);
-    if (!should_stop(planner))
+    if (!planner->failures.must_stop)
         plan_run_under(planner);
     return true;
 }
@@ -333,7 +328,7 @@ bool analysis_plan(Task *root, const AnalysisRequest *request, PlanWriter *write
         .request = request,
         .writer = writer,
         .emitter = emitter_new(writer),
-        .failures = {.arena = &arena, .all_causes = request->keep_going},
+        .failures = {.arena = &arena, .keep_going = request->keep_going},
     };
     Diag err = {0};
     if (!plan_request(&planner, &err))

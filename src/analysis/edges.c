@@ -83,14 +83,13 @@ static bool find_aspects(Job *job, const Side *side, size_t index, AspectPath *p
 
 static void add_edge(Job *job, Edge edge, Label label, const Config *config, AspectPath aspects)
 {
-    Diag why = {0};
-    edge.target = load_target(job->task, label, &why);
-    if (!edge.target) {
-        job_blame(job, target_key(label, config), edge.side, edge.attr, &why);
-        return;
-    }
-    edge.key = aspect_view_key(edge.target, config, aspects);
-    if (rule_class_is_alias(job->rule->rule_class) && edge.target->kind == TARGET_RULE)
+    /* If the target does not load, its node fails likewise, and is reported with the others. */
+    Diag ignored = {0};
+    edge.target = load_target(job->task, label, &ignored);
+    edge.key =
+        edge.target ? aspect_view_key(edge.target, config, aspects) : target_key(label, config);
+    if (rule_class_is_alias(job->rule->rule_class) && edge.target &&
+        edge.target->kind == TARGET_RULE)
         edge.key.extra = job->key.extra; /* a toolchain's platform reaches through an alias */
     vec_push(job->arena, &job->edges, edge);
 

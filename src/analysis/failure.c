@@ -78,16 +78,16 @@ static LabelChain current_chain(Arena *arena, const VisitStack *stack)
     return chain;
 }
 
-static bool report_if_new(FailureReport *report, const VisitStack *stack)
+static void report_if_new(FailureReport *report, const VisitStack *stack)
 {
     Diag why = vec_last(stack).edge->why;
     if (!int_map_add(report->arena, &report->reported, pointer_key(why.message.ptr)))
-        return false;
+        return;
     LabelChain chain = current_chain(report->arena, stack);
     if (chain.count > 1)
         diag_note(&why, NO_LOC, "Needed through: %s", chain_text(report->arena, chain).ptr);
     report_diag(SEVERITY_ERROR, &why);
-    return true;
+    report->must_stop = !report->keep_going && strcmp(why.name, "repository-missing") != 0;
 }
 
 void failure_report(FailureReport *report, Task *task, NodeKey failed, const Diag *why)
@@ -95,11 +95,10 @@ void failure_report(FailureReport *report, Task *task, NodeKey failed, const Dia
     FailedEdge root = {failed, *why, NULL};
     VisitStack stack = {0};
     vec_push(NULL, &stack, (Visit){&root, false});
-    while (stack.count) {
+    while (stack.count && !report->must_stop) {
         /* On the way out, so that the deepest target with a cause is the one that reports it. */
         if (vec_last(&stack).is_entered) {
-            if (report_if_new(report, &stack) && !report->all_causes)
-                break;
+            report_if_new(report, &stack);
             stack.count--;
             continue;
         }

@@ -14,7 +14,12 @@ void failure_record(Task *task, NodeKey from, NodeKey to, const Diag *why);
 /* Start with `{.arena = arena}`. */
 typedef struct {
     Arena *arena;
-    bool all_causes; /* rather than only the first of each target */
+    bool keep_going;
+
+    /* Without keep_going, set by the first cause. A missing repository does not set it, so that
+     * one run finds all that are missing. */
+    bool must_stop;
+
     IntMap visited, reported;
 } FailureReport;
 

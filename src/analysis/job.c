@@ -24,22 +24,18 @@ Loc job_loc(const Job *job, const Side *side, size_t attr, Label label)
     return rule_attr_loc(job->task, job->rule, attr, label);
 }
 
-void job_blame(Job *job, NodeKey key, const Side *side, size_t attr, Diag *why)
-{
-    if (!why->loc.file.id)
-        diag_locate(why, job_loc(job, side, attr, key.label));
-    failure_record(job->task, job->key, key, why);
-    if (!job->failure.name)
-        job->failure = *why;
-}
-
 const void *job_get(Job *job, NodeKey key, const Side *side, size_t attr)
 {
     Diag why = {0};
     const void *result = graph_get(job->task, key, &why);
-    if (!result)
-        job_blame(job, key, side, attr, &why);
-    return result;
+    if (result)
+        return result;
+    if (!why.loc.file.id)
+        diag_locate(&why, job_loc(job, side, attr, key.label));
+    failure_record(job->task, job->key, key, &why);
+    if (!job->failure.name)
+        job->failure = why;
+    return NULL;
 }
 
 bool job_fail(const Job *job, const Side *side, size_t attr, Label label, Diag *err,

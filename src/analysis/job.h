@@ -61,7 +61,6 @@ void job_await(Job *job, NodeKey key);
 /* The result of an awaited node that an attribute names. If that failed, the job fails when the
  * stage ends, and an error that has no place gets that of the label. `attr` may be NO_ATTR. */
 const void *job_get(Job *job, NodeKey key, const Side *side, size_t attr);
-void job_blame(Job *job, NodeKey key, const Side *side, size_t attr, Diag *why);
 
 /* Where the label, which may be NO_LABEL, is written in the attribute. */
 Loc job_loc(const Job *job, const Side *side, size_t attr, Label label);

@@ -1,0 +1,168 @@
+"""Platforms, target_compatible_with and toolchain resolution."""
+
+import pytest
+
+DEFS = """
+    Where = provider(fields = ["folder"])
+    where = rule(lambda ctx: [Where(folder = ctx.attr.name_of)], attrs = {"name_of": attr.string()})
+
+    def _tools(ctx):
+        return [platform_common.ToolchainInfo(name = ctx.label.name, on = ctx.attr._tool[Where].folder)]
+
+    tools = rule(_tools, attrs = {"_tool": attr.label(default = ":where", cfg = "exec")})
+
+    def describe(info):
+        return info and info.name + " on " + info.on
+
+    def _user(ctx):
+        print(ctx.label.name, [describe(ctx.toolchains[t]) for t in ctx.attr._types],
+              ctx.attr._tool[Where].folder)
+
+    def user(*needs):
+        types = [str(getattr(need, "toolchain_type", need)) for need in needs]
+        return rule(_user, toolchains = needs, attrs = {
+            "_types": attr.string_list(default = types),
+            "_tool": attr.label(default = ":where", cfg = "exec"),
+            "deps": attr.label_list(allow_files = True),
+        })
+
+    plain = user()
+    needs_a = user("//:a")
+    needs_alias = user("//:a_alias")
+    needs_both = user("//:a", "//:b")
+    likes_b = user(config_common.toolchain_type("//:b", mandatory = False))
+    likes_none = user(config_common.toolchain_type("//:none", mandatory = False))
+    needs_none = user("//:none")
+
+    def _grouped(ctx):
+        print(ctx.label.name, describe(ctx.exec_groups["g"].toolchains["//:b"]),
+              ctx.attr._in_group[Where].folder, ctx.attr._outside[Where].folder)
+
+    grouped = rule(_grouped, exec_groups = {"g": exec_group(toolchains = ["//:b"])}, attrs = {
+        "_in_group": attr.label(default = ":where", cfg = config.exec("g")),
+        "_outside": attr.label(default = ":where", cfg = "exec"),
+    })
+"""
+
+BUILD = """
+    load(":defs.bzl", "grouped", "likes_b", "likes_none", "needs_a", "needs_alias", "needs_both",
+         "needs_none", "plain", "tools", "where")
+
+    constraint_setting(name = "colour", default_constraint_value = ":red")
+    [constraint_value(name = c, constraint_setting = ":colour") for c in ["red", "green", "blue"]]
+    platform(name = "base", constraint_values = ["@platforms//os:linux", ":blue"])
+    platform(name = "green_box", parents = [":base"], constraint_values = [":green"])
+    where(name = "where", name_of = select({":red": "red", ":green": "green", ":blue": "blue"}))
+    config_setting(name = "fast", define_values = {"fast": "1"})
+
+    [toolchain_type(name = t) for t in ["a", "b", "none"]]
+    alias(name = "a_alias", actual = ":a")
+    [tools(name = t) for t in ["a_fast", "a_green", "a_any", "a_extra", "a_last", "b_green"]]
+    toolchain(name = "t1", toolchain_type = ":a", toolchain = ":a_fast", target_settings = [":fast"])
+    toolchain(name = "t2", toolchain_type = ":a_alias", toolchain = ":a_green",
+              target_compatible_with = [":green"])
+    toolchain(name = "t3", toolchain_type = ":a", toolchain = ":a_any")
+    toolchain(name = "t4", toolchain_type = ":b", toolchain = ":b_green",
+              exec_compatible_with = [":green"])
+    toolchain(name = "t5", toolchain_type = ":a", toolchain = "@nowhere//:never_loaded")
+    toolchain(name = "x1", toolchain_type = ":a", toolchain = ":a_extra")
+    toolchain(name = "x2", toolchain_type = ":a", toolchain = ":a_last")
+
+    plain(name = "plain")
+    plain(name = "on_green", exec_compatible_with = [":green"])
+    needs_a(name = "needs_a")
+    needs_alias(name = "needs_alias")
+    needs_both(name = "needs_both")
+    likes_b(name = "likes_b")
+    likes_none(name = "likes_none")
+    grouped(name = "grouped")
+    needs_none(name = "needs_none", tags = ["manual"])
+
+    plain(name = "only_red", target_compatible_with = [":red"])
+    plain(name = "only_green", target_compatible_with = [":green"])
+    genrule(name = "green_gen", outs = ["green.txt"], cmd = "touch $@", srcs = [":only_green"])
+    alias(name = "green_alias", actual = "green.txt")
+    plain(name = "via_green", deps = [":green_alias"])
+    needs_none(name = "never", target_compatible_with = select({
+        ":blue": [],
+        "//conditions:default": ["@platforms//:incompatible"],
+    }))
+"""
+
+WORKSPACE = """
+    register_toolchains("//:all")
+    register_execution_platforms("//:base", "//:green_box")
+"""
+
+
+@pytest.fixture(autouse=True)
+def workspace(ws):
+    ws.write({"defs.bzl": DEFS, "BUILD": BUILD, "WORKSPACE": WORKSPACE})
+
+
+def test_toolchains_and_platforms_are_chosen_as_in_bazel(ws):
+    for flags in [
+        "",
+        "--define=fast=1",
+        "--platforms=//:green_box",
+        "--extra_toolchains=//:x1 --extra_toolchains=//:x2",
+        "--extra_execution_platforms=//:green_box",
+    ]:
+        ws.agrees(lambda f=flags: ws.run("build", "--nobuild", "//:all", *f.split()).prints())
+    for args in [":via_green", ":via_green --skip_incompatible_explicit_targets", ":needs_none"]:
+        ws.agrees(lambda a=args: ws.run("build", *a.split(), code=None).code)
+
+
+def test_an_incompatible_target_that_is_named_shows_the_chain(ws):
+    err = ws.run("build", ":via_green", code=1).err
+    assert "which lacks //:green" in err
+    assert "//:via_green -> //:green_alias -> //:green_gen -> //:only_green" in err
+
+
+def test_a_missing_toolchain_lists_those_that_were_rejected(ws):
+    ws.write({"WORKSPACE": 'register_toolchains("//:t1", "//:t2")'})
+    err = ws.run("build", ":needs_a", code=1).err
+    assert "no matching toolchain of type //:a" in err
+    assert "//:t1 is rejected: its setting //:fast does not match" in err
+    assert "//:t2 is rejected: the target platform" in err
+
+
+def test_registrations_after_the_first_match_are_not_loaded(ws):
+    ws.write({"WORKSPACE": 'register_toolchains("//:t3", "//broken:all")', "broken/BUILD": "?"})
+    assert "a_any" in ws.run("build", ":needs_a").err
+    assert "broken/BUILD:1:" in ws.run("build", ":likes_b", code=1).err
+
+
+def test_resolution_is_explained_on_request(ws):
+    err = ws.run("build", ":needs_both", "--toolchain_resolution_debug=:b").err
+    assert "//:t4 is rejected: the execution platform //:base lacks //:green" in err
+    assert "//:t3" not in err
+
+
+@pytest.mark.parametrize(
+    ("args", "expected"),
+    [
+        ("--platforms=//:red", "//:red is not a platform"),
+        ("--platforms=//:green_bx", "green_box"),
+        ("--extra_toolchains=//:a_any", "//:a_any is not a toolchain"),
+        ("--platforms=//p:two", "both values of //:colour"),
+        ("--platforms=//p:flags", "[unsupported-attribute]"),
+        ("--extra_toolchains=//p:no_info", "does not return platform_common.ToolchainInfo"),
+        ("--extra_toolchains=//p:circular", "[cycle]"),
+    ],
+)
+def test_a_faulty_platform_or_toolchain_is_refused(ws, args, expected):
+    build = """
+    platform(name = "two", constraint_values = ["//:red", "//:blue"])
+    platform(name = "flags", flags = ["--stamp"])
+    toolchain(name = "no_info", toolchain_type = "//:a", toolchain = "//:where")
+    toolchain(name = "circular", toolchain_type = "//:a", toolchain = "//:needs_a")
+    """
+    ws.write({"p/BUILD": build})
+    assert expected in ws.run("build", ":needs_a", "--nocheck_visibility", args, code=1).err
+
+
+def test_a_mappings_file_is_refused(ws):
+    ws.write({"platform_mappings": "platforms:\n"})
+    assert "platform mappings are not supported" in ws.run("build", ":plain", code=2).err
+    ws.run("build", ":plain", "--platform_mappings=")
