@@ -223,7 +223,7 @@ static bool request_analysed(Planner *planner, Selected selected, const Configur
 
 static NodeKey selected_key(const Planner *planner, Selected selected)
 {
-    return aspect_view_key(selected.target, planner->config, planner->aspects);
+    return aspect_requested_view_key(selected.target, planner->config, planner->aspects);
 }
 
 /* This thread writes the plan, in the request's order, while the others analyse ahead of it. */
@@ -279,7 +279,7 @@ static void plan_run_under(Planner *planner)
     StrList words = {0};
     NodeKey key = {0};
     Diag err = {0};
-    if (planner->request->goal == GOAL_BUILD ||
+    if ((planner->request->goal != GOAL_TEST && planner->request->goal != GOAL_RUN) ||
         (!str_starts_with(command, STR("//")) && !str_starts_with(command, STR("@"))))
         return;
     if (shell_split(planner->arena, command, &words, &err) &&

@@ -13,6 +13,7 @@ typedef enum {
     GOAL_BUILD,
     GOAL_TEST, /* also marks the tests to run, after the test filters */
     GOAL_RUN,
+    GOAL_QUERY, /* the patterns as they are: no filters, manual targets too, suites not expanded */
 } Goal;
 
 typedef struct {

@@ -207,8 +207,10 @@ void aspect_path_propagate(Arena *arena, AspectPath *path, AspectPath applied, S
     }
 }
 
-/* Those that apply to a rule, or to one of its output files. */
-static AspectPath path_for_target(Arena *arena, AspectPath path, const Target *target)
+/* Those that apply to a rule, or to one of its output files. Bazel 7 does not hold a requested
+ * target to required_providers. */
+static AspectPath path_for_target(Arena *arena, AspectPath path, const Target *target,
+                                  bool is_requested)
 {
     bool is_file = target->kind == TARGET_OUTPUT_FILE;
     const RuleClass *rule_class = is_file ? target->generator->rule_class : target->rule_class;
@@ -216,7 +218,7 @@ static AspectPath path_for_target(Arena *arena, AspectPath path, const Target *t
     for (size_t i = 0; rule_class && i < path.count; i++) {
         const Aspect *aspect = path.items[i].aspect;
         if ((!is_file || aspect->apply_to_generating_rules) &&
-            (!aspect->required_providers.count ||
+            (is_requested || !aspect->required_providers.count ||
              advertises(rule_class->provides, aspect->required_providers)))
             vec_push(arena, &kept, path.items[i]);
     }
@@ -264,6 +266,8 @@ static NodeKey aspect_key(Arena *arena, const Target *rule, const Config *config
 }
 
 /* ---- Views ---- */
+
+static const NodeKind view_node, requested_view_node;
 
 typedef struct {
     const Configured *plain;
@@ -323,7 +327,8 @@ static const void *start_aspects(Task *task, NodeKey key, UNUSED void *state, Di
     View *view = ARENA_NEW(arena, View);
     view->plain = plain;
     view->rule = target->kind == TARGET_OUTPUT_FILE ? target->generator : target;
-    view->path = path_for_target(arena, path_of_key(arena, key), target);
+    view->path =
+        path_for_target(arena, path_of_key(arena, key), target, key.kind == &requested_view_node);
     if (!view->path.count)
         return plain;
     await_aspects(task, view);
@@ -342,6 +347,7 @@ static void describe_view(NodeKey key, Buf *out)
 }
 
 static const NodeKind view_node = {compute_view, describe_view};
+static const NodeKind requested_view_node = {compute_view, describe_view};
 
 NodeKey aspect_view_key(const Target *target, const Config *config, AspectPath path)
 {
@@ -349,6 +355,14 @@ NodeKey aspect_view_key(const Target *target, const Config *config, AspectPath p
     if (!path.count || !plain.config)
         return plain;
     return (NodeKey){&view_node, target->label, plain.config, path_intern(path)};
+}
+
+NodeKey aspect_requested_view_key(const Target *target, const Config *config, AspectPath path)
+{
+    NodeKey key = aspect_view_key(target, config, path);
+    if (key.kind == &view_node)
+        key.kind = &requested_view_node;
+    return key;
 }
 
 bool aspect_await_base(Task *task, const Target *rule, const Config *config, AspectPath path)

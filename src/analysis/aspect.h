@@ -31,6 +31,9 @@ Value aspect_attr_value(AspectUse use, size_t attr);
 /* The node's result is a Configured. It is the plain target's if no aspect can apply. */
 NodeKey aspect_view_key(const Target *target, const Config *config, AspectPath path);
 
+/* The same for --aspects. */
+NodeKey aspect_requested_view_key(const Target *target, const Config *config, AspectPath path);
+
 /* The `target` argument of the last aspect in `path`: a view with the others. The first awaits what
  * the second needs, and returns false if that is nothing. */
 bool aspect_await_base(Task *task, const Target *rule, const Config *config, AspectPath path);

@@ -351,12 +351,18 @@ bool selection_make(Task *task, Arena *arena, const AnalysisRequest *request, Se
             return false;
     }
     PatternResult matched = {0};
-    bool skip_manual = !options_bool(selector.options, FLAG_BUILD_MANUAL_TESTS);
+    bool skip_manual =
+        request->goal != GOAL_QUERY && !options_bool(selector.options, FLAG_BUILD_MANUAL_TESTS);
     if (!match_patterns(&selector, request->patterns, skip_manual, &matched, err))
         return false;
     for (size_t i = 0; i < matched.errors.count; i++)
         vec_push(arena, &out->errors, matched.errors.items[i]);
 
+    if (request->goal == GOAL_QUERY) {
+        for (size_t i = 0; i < matched.matches.count; i++)
+            select_target(&selector, matched.matches.items[i].target);
+        return true;
+    }
     IntMap tests = {0};
     bool needs_tests =
         request->goal == GOAL_TEST || options_bool(selector.options, FLAG_BUILD_TESTS_ONLY);

@@ -27,6 +27,10 @@ DEFS = """
         "mode": attr.string(values = ["x", "y"], default = "x"),
     })
 
+    def use(attr, target):
+        value = [target] if attr in ["deps", "files", "c"] else target
+        r(name = attr + "_" + target, **{attr: value})
+
     full = rule(lambda ctx: print("ok", ctx.label.name), attrs = {
         "deps": attr.label_list(allow_empty = False),
     })
@@ -53,7 +57,7 @@ LIB = """
 
 
 def write(ws, build):
-    head = '\n    load("//lib:defs.bzl", "full", "implicit", "r")'
+    head = '\n    load("//lib:defs.bzl", "full", "implicit", "r", "use")'
     ws.write({"lib/defs.bzl": DEFS, "lib/BUILD": LIB, "BUILD": head + build})
 
 
@@ -72,7 +76,7 @@ def test_attributes_take_what_they_take_in_bazel(ws):
     TARGETS = ["nothing", "a", "ab", "fg", "twice", "to_a", "to_file", "pg", "x.c", "x.h", "gen.c",
                "gen.h"]
     [
-        r(name = "%s_%s" % (attr, t), **{attr: [t] if attr in ["deps", "files", "c"] else t})
+        use(attr, t)
         for attr in ["deps", "files", "c", "one", "tool", "both", "either", "group"]
         for t in TARGETS
     ]
@@ -91,7 +95,8 @@ def test_attributes_take_what_they_take_in_bazel(ws):
     full(name = "select_empty", deps = select({"//lib:open": []}))
     """,
     )
-    ws.agrees(lambda: ws.run("build", "--nobuild", "-k", "//:all", code=1).prints())
+    analysed = ws.agrees(lambda: ws.run("build", "--nobuild", "-k", "//:all", code=1).prints())
+    assert "ok deps_a" in analysed
 
 
 def test_a_typo_gets_its_place_the_nearest_name_and_the_chain(ws):

@@ -24,7 +24,7 @@ BUILD = """
     foo_test(name = "large", size = "large", tags = ["x", "y"])
     bar_test(name = "slow", timeout = "eternal", tags = ["y"])
     bar_test(name = "manual", tags = ["manual"])
-    alias(name = "other_small", actual = ":small")
+    alias(name = "other_small", actual = ":small", tags = ["manual"])
     test_suite(name = "implicit", tags = ["manual"])
     test_suite(name = "x_not_large", tags = ["x", "-large", "manual"])
     test_suite(name = "listed", tests = [":manual", ":slow"], tags = ["manual"])
