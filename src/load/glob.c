@@ -57,6 +57,17 @@ static void advance(const Glob *glob, U32List states, Str name, U32List *next)
     }
 }
 
+/* A ** at the end matches a folder itself, but not a file of that name. */
+static void advance_to_file(const Glob *glob, U32List states, Str name, U32List *next)
+{
+    next->count = 0;
+    for (size_t i = 0; i < states.count; i++) {
+        uint32_t state = states.items[i];
+        if (!is_final(glob, state) && glob_part_matches(glob->parts.items[state].text, name))
+            vec_push(glob->arena, next, state + 1);
+    }
+}
+
 static Str in_package(const Glob *glob, Str path)
 {
     return str_skip(path, glob->package.len ? glob->package.len + 1 : 0);
@@ -92,8 +103,6 @@ static bool walk(Glob *glob, Folder *folder, U32List states);
 
 static bool visit_folder(Glob *glob, Folder *folder, U32List states)
 {
-    if (tree_ignores(glob->tree, folder->path))
-        return true;
     bool goes_on = false, has_no_end = false;
     for (size_t i = 0; i < states.count; i++) {
         goes_on |= !is_final(glob, states.items[i]);
@@ -115,7 +124,7 @@ static bool visit_folder(Glob *glob, Folder *folder, U32List states)
     bool is_package = tree_build_file(glob->task, glob->tree, folder->path).len > 0;
     if (is_package ? glob->wants_packages : glob->wants_folders)
         offer(glob, states, folder->path);
-    if (is_package || !goes_on)
+    if (is_package || !goes_on || tree_ignores(glob->tree, folder->path))
         return true;
     if (has_no_end && !folder_check_loop(glob->task, glob->arena, folder, glob->err))
         return diag_fix(glob->err, "remove the link, or add \"" STR_FMT "/**\" to `exclude`",
@@ -157,8 +166,10 @@ static bool walk(Glob *glob, Folder *folder, U32List states)
             return false;
         if (kind == OS_KIND_ABSENT && !check_broken_link(glob, &entry))
             return false;
-        if (kind == OS_KIND_FILE && !glob->wants_packages)
+        if (kind == OS_KIND_FILE && !glob->wants_packages) {
+            advance_to_file(glob, states, listing.items[i].name, &next);
             offer(glob, next, entry.path);
+        }
     }
     return true;
 }
