@@ -1,0 +1,269 @@
+#include "store/receipt.h"
+
+#include "base/fs.h"
+#include "base/parallel.h"
+#include "base/path.h"
+#include "os/machine.h"
+
+#include <stdatomic.h>
+
+enum {
+    RECEIPT_VERSION = 0x52630001,
+    RECEIPTS_KEPT = 32,
+    CHECK_GRAIN = 256,
+    MIN_FILES_TO_OPEN_FOLDER = 3, /* opening and closing one costs about as much as a stat */
+};
+
+typedef struct {
+    uint64_t checksum; /* of all after it */
+    uint32_t version, file_count, folder_count, text_size;
+    uint32_t variables, variable_count; /* in the text, one after the other */
+    Fingerprint values;                 /* of the variables */
+} Header;
+
+typedef struct {
+    StatMark mark;
+    uint32_t id;     /* in the file table, unless that has been lost since */
+    uint32_t path;   /* in the text */
+    uint32_t folder; /* an index */
+    uint16_t name;   /* where the last part of the path starts */
+    uint16_t follow_links;
+} Listed;
+
+typedef struct {
+    uint32_t first, count; /* of the files */
+} Folder;
+
+struct Receipt {
+    OsMapping mapping;
+    const Header *header;
+    const Listed *files;
+    const Folder *folders;
+    const char *text;
+    Str root_path;
+    OsDir root;
+    bool *changed; /* by file */
+    atomic_bool any_changed;
+};
+
+static Str receipt_path(Arena *arena, Str dir, Fingerprint build)
+{
+    return path_join(arena, dir, hex_encode(arena, &build, sizeof build));
+}
+
+static uint64_t checksum_of(Str file)
+{
+    return str_hash(str_skip(file, sizeof(uint64_t)));
+}
+
+static Fingerprint values_of(const char *names, size_t count)
+{
+    Fingerprint values = {0};
+    for (; count--; names += strlen(names) + 1) {
+        const char *value = os_getenv(names);
+        values = fingerprint_add(values, value ? value : "", value ? strlen(value) + 1 : 0);
+    }
+    return values;
+}
+
+static uint32_t add_text(Buf *text, Str s)
+{
+    size_t start = text->len;
+    buf_add(text, s);
+    buf_add_char(text, '\0');
+    return (uint32_t)start;
+}
+
+typedef struct {
+    VEC(Listed) files; /* in the table's order */
+    VEC(Folder) folders;
+    Buf text;
+} Draft;
+
+static void draft_files(Arena *arena, const FileTable *table, Draft *draft)
+{
+    StrMap folder_ids = {0};
+    vec_reserve(arena, &draft->files, table->entries.count);
+    for (size_t i = 0; i < table->entries.count; i++) {
+        const FileEntry *entry = table->entries.items[i];
+        if (!entry->observed)
+            continue;
+        size_t name = entry->path.len < OS_PATH_MAX ? str_rfind_char(entry->path, '/') + 1 : 0;
+        bool added;
+        MapValue *folder = str_map_put(arena, &folder_ids, str_prefix(entry->path, name), &added);
+        if (added) {
+            folder->number = draft->folders.count;
+            vec_push(arena, &draft->folders, (Folder){0});
+        }
+        draft->folders.items[folder->number].count++;
+        vec_push(arena, &draft->files,
+                 (Listed){entry->mark, entry->id, add_text(&draft->text, entry->path),
+                          (uint32_t)folder->number, (uint16_t)name,
+                          view_follows_links(entry->view)});
+    }
+}
+
+/* A counting sort, which also gives each folder its range. */
+static void group_by_folder(Draft *draft, Listed *out)
+{
+    uint32_t end = 0;
+    for (size_t i = 0; i < draft->folders.count; i++) {
+        end += draft->folders.items[i].count;
+        draft->folders.items[i].first = end;
+    }
+    for (size_t i = draft->files.count; i--;) {
+        const Listed *file = &draft->files.items[i];
+        out[--draft->folders.items[file->folder].first] = *file;
+    }
+}
+
+static bool drop_oldest(Arena *arena, Str dir, Diag *err)
+{
+    Listing all = {0};
+    if (!fs_list(arena, dir, &all, err))
+        return false;
+    if (all.count <= RECEIPTS_KEPT)
+        return true;
+    Str oldest = {0};
+    int64_t oldest_ns = INT64_MAX;
+    for (size_t i = 0; i < all.count; i++) {
+        Str path = path_join(arena, dir, all.items[i].name);
+        OsStat stat;
+        fs_stat(path, &stat);
+        if (stat.mtime_ns <= oldest_ns) {
+            oldest = path;
+            oldest_ns = stat.mtime_ns;
+        }
+    }
+    return fs_remove(oldest, err);
+}
+
+bool receipt_write(Str dir, Fingerprint build, const FileTable *table, StrList variables, Str note,
+                   Diag *err)
+{
+    ArenaMark scratch = scratch_begin(NULL);
+    Draft draft = {0};
+    draft_files(scratch.arena, table, &draft);
+    Header header = {.version = RECEIPT_VERSION,
+                     .file_count = (uint32_t)draft.files.count,
+                     .folder_count = (uint32_t)draft.folders.count,
+                     .variables = (uint32_t)draft.text.len,
+                     .variable_count = (uint32_t)variables.count};
+    for (size_t i = 0; i < variables.count; i++)
+        add_text(&draft.text, variables.items[i]);
+    header.text_size = (uint32_t)draft.text.len;
+    header.values = values_of(buf_str(&draft.text).ptr + header.variables, variables.count);
+
+    Buf file = {0};
+    buf_add_bytes(&file, &header, sizeof header);
+    group_by_folder(&draft, (Listed *)buf_extend(&file, draft.files.count * sizeof(Listed)));
+    buf_add_bytes(&file, draft.folders.items, draft.folders.count * sizeof(Folder));
+    buf_add(&file, buf_str(&draft.text));
+    buf_add(&file, note);
+    Str whole = buf_str(&file);
+    ((Header *)file.ptr)->checksum = checksum_of(whole);
+
+    bool ok = fs_write(receipt_path(scratch.arena, dir, build), whole, 0644, err) &&
+              drop_oldest(scratch.arena, dir, err);
+    buf_free(&file);
+    buf_free(&draft.text);
+    arena_release(scratch);
+    return ok;
+}
+
+Receipt *receipt_open(Arena *arena, Str dir, Fingerprint build)
+{
+    Receipt *receipt = ARENA_NEW(arena, Receipt);
+    if (os_map(str_cstr(arena, receipt_path(arena, dir, build)), &receipt->mapping))
+        return NULL;
+    const Header *header = receipt->mapping.bytes;
+    if (receipt->mapping.size < sizeof *header || header->version != RECEIPT_VERSION ||
+        header->checksum != checksum_of((Str){receipt->mapping.bytes, receipt->mapping.size})) {
+        receipt_close(receipt);
+        return NULL;
+    }
+    receipt->header = header;
+    receipt->files = (const Listed *)(header + 1);
+    receipt->folders = (const Folder *)(receipt->files + header->file_count);
+    receipt->text = (const char *)(receipt->folders + header->folder_count);
+    receipt->changed = ARENA_ARRAY(arena, bool, header->file_count);
+    return receipt;
+}
+
+void receipt_close(Receipt *receipt)
+{
+    os_unmap(&receipt->mapping);
+}
+
+static bool open_folder_of(const Receipt *receipt, const Listed *file, OsDir *out)
+{
+    ArenaMark scratch = scratch_begin(NULL);
+    Str folder = {receipt->text + file->path, file->name};
+    Str path = path_join(scratch.arena, receipt->root_path, folder);
+    OsError error = os_dir_open(str_cstr(scratch.arena, path), out);
+    arena_release(scratch);
+    return error == OS_OK;
+}
+
+/* The files are all of one folder. */
+static void check_files(Receipt *receipt, size_t first, size_t end)
+{
+    const Listed *files = receipt->files;
+    OsDir folder;
+    bool opened = end - first >= MIN_FILES_TO_OPEN_FOLDER && files[first].name > 0 &&
+                  open_folder_of(receipt, &files[first], &folder);
+    for (size_t i = first; i < end; i++) {
+        const char *path = receipt->text + files[i].path + (opened ? files[i].name : 0);
+        if (file_mark(opened ? folder : receipt->root, path, files[i].follow_links) !=
+            files[i].mark) {
+            receipt->changed[i] = true;
+            receipt->any_changed = true;
+        }
+    }
+    if (opened)
+        os_dir_close(folder);
+}
+
+static void check_range(void *context, size_t first, size_t end)
+{
+    Receipt *receipt = context;
+    while (first < end) {
+        const Folder *folder = &receipt->folders[receipt->files[first].folder];
+        size_t stop = MIN(end, (size_t)folder->first + folder->count);
+        check_files(receipt, first, stop);
+        first = stop;
+    }
+}
+
+bool receipt_holds(Receipt *receipt, Str root)
+{
+    const Header *header = receipt->header;
+    receipt->root_path = root;
+    if (os_dir_open(root.ptr, &receipt->root)) {
+        memset(receipt->changed, true, header->file_count);
+        return false;
+    }
+    parallel_for(header->file_count, CHECK_GRAIN, check_range, receipt);
+    os_dir_close(receipt->root);
+    return !receipt->any_changed &&
+           fingerprint_equal(header->values,
+                             values_of(receipt->text + header->variables, header->variable_count));
+}
+
+void receipt_vouch(const Receipt *receipt, FileTable *table)
+{
+    for (size_t i = 0; i < receipt->header->file_count; i++) {
+        const Listed *file = &receipt->files[i];
+        if (receipt->changed[i] || file->id >= table->entries.count)
+            continue;
+        FileEntry *entry = table->entries.items[file->id];
+        if (strcmp(entry->path.ptr, receipt->text + file->path) == 0)
+            file_table_vouch(entry, file->mark);
+    }
+}
+
+Str receipt_note(const Receipt *receipt)
+{
+    Str whole = {receipt->mapping.bytes, receipt->mapping.size};
+    return str_skip(whole, (size_t)(receipt->text - whole.ptr) + receipt->header->text_size);
+}
