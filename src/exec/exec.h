@@ -44,7 +44,9 @@ typedef struct {
 } ExecProgress;
 
 typedef struct {
-    ActionId action;
+    ActionId action; /* 0 for a test */
+    TargetId owner;
+    Str message; /* "Compiling a/b.cc"; may be empty if no program ran */
     StrList argv, env;
     Str dir;
 } ExecCommand;
@@ -55,7 +57,7 @@ typedef struct {
     void (*progress)(void *context, const ExecProgress *progress); /* some ten times a second */
     void (*started)(void *context, const ExecCommand *command);    /* for --subcommands */
     /* An action that printed something or failed, with all its output. `err` is NULL on success.
-     * `argv` is empty if no program ran, and `action` is 0 for a fault of a target. */
+     * `argv` is empty if no program ran. */
     void (*finished)(void *context, const ExecCommand *command, Str output, const Diag *err);
     void (*test_finished)(void *context, const TestResult *result);
     void (*test_output)(void *context, Str output); /* as it comes, if TestOptions.streamed */

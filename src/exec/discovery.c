@@ -1,0 +1,224 @@
+#include "exec/discovery.h"
+
+#include "base/fs.h"
+#include "base/path.h"
+#include "exec/depfile.h"
+#include "exec/keys.h"
+#include "os/machine.h"
+#include "plan/expand.h"
+
+enum { MOST_NAMES_SHOWN = 20 };
+
+typedef struct {
+    Build *build;
+    Task *task;
+    Arena *arena;
+    StrMap declared;
+    StrList system_dirs;
+    StrList undeclared;
+    bool removed_leftover;
+} Check;
+
+/* Itself, or as part of a folder. */
+static bool is_declared(const Check *check, Str path)
+{
+    while (path.len > 1 && !str_map_find(&check->declared, path))
+        path = path_dirname(path);
+    return str_map_find(&check->declared, path) != NULL;
+}
+
+static bool is_under_any(StrList dirs, Str path)
+{
+    for (size_t i = 0; i < dirs.count; i++)
+        if (path_is_under(path, dirs.items[i], NULL))
+            return true;
+    return false;
+}
+
+/* Compilers name their headers through links and "..", and so may the toolchain its folders. */
+static bool is_under_any_really(const Check *check, Str path)
+{
+    char real[OS_PATH_MAX], real_dir[OS_PATH_MAX];
+    const Site *site = check->build->site;
+    if (os_real_path(site_path(check->arena, site, path).ptr, real))
+        return false;
+    for (size_t i = 0; i < check->system_dirs.count; i++)
+        if (!os_real_path(site_path(check->arena, site, check->system_dirs.items[i]).ptr,
+                          real_dir) &&
+            path_is_under(str_from(real), str_from(real_dir), NULL))
+            return true;
+    return false;
+}
+
+/* A compiler may name a file by an absolute path, with or without its links resolved. */
+static Str from_exec_root(const Check *check, Str path)
+{
+    const Site *site = check->build->site;
+    Str rest;
+    if (!path_is_absolute(path))
+        return path;
+    if (path_is_under(path, check->task->job.result.root, &rest) ||
+        path_is_under(path, site->root, &rest))
+        return rest;
+    if (path_is_under(path, site->layout->external, &rest))
+        return path_join(check->arena, STR("external"), rest);
+    return path_is_under(path, site->layout->workspace, &rest) ? rest : path;
+}
+
+static bool plan_makes(const Plan *plan, Str path)
+{
+    for (FileId file = 1; file < plan_file_count(plan); file++)
+        if (plan_file(plan, file)->producer &&
+            path_is_under(path, plan_file_path(plan, file), NULL))
+            return true;
+    return false;
+}
+
+static bool changed_since_start(const Build *build, const Task *task, const char *path)
+{
+    OsStat stat;
+    os_stat(build->site->root_dir, path, &stat);
+    return stat.ctime_ns >= task->start_ns && stat.ctime_ns <= os_wall_ns();
+}
+
+/* A file that is newer than the command may be its own work, and would come back each time. */
+static bool remove_if_leftover(Check *check, Str path)
+{
+    Build *build = check->build;
+    const char *name = str_cstr(check->arena, path);
+    if (!path_is_under(path, STR("bazel-out"), NULL) || plan_makes(build->plan, path) ||
+        changed_since_start(build, check->task, name))
+        return false;
+
+    /* What is left over may be a link to a folder of sources. Then that is what must go. */
+    Str victim = path;
+    for (Str above = path_dirname(path); above.len; above = path_dirname(above)) {
+        OsStat stat;
+        os_lstat(build->site->root_dir, str_cstr(check->arena, above), &stat);
+        if (stat.kind == OS_KIND_LINK)
+            victim = above;
+    }
+    os_set_mode(build->site->root_dir, str_cstr(check->arena, path_dirname(victim)), 0755);
+
+    /* Another command that read it may have removed it while this one ran. */
+    if (os_remove_file(build->site->root_dir, str_cstr(check->arena, victim)) == OS_OK) {
+        build->leftovers_removed++;
+        return true;
+    }
+    return build->leftovers_removed > check->task->leftovers_removed;
+}
+
+/* Returns the path to track it by, or an empty one. */
+static Str check_header(Check *check, Str name)
+{
+    Str normal = path_normalize(check->arena, name), path = from_exec_root(check, normal);
+    if (is_declared(check, path))
+        return path_is_absolute(path) ? name : path;
+    if (remove_if_leftover(check, path)) {
+        check->removed_leftover = true;
+        return (Str){0};
+    }
+
+    /* The name stays as it is, since ".." after a link cannot be resolved as text. */
+    if (is_under_any(check->system_dirs, normal) || is_under_any(check->system_dirs, path) ||
+        is_under_any_really(check, path_is_absolute(path) ? name : path))
+        return path_is_absolute(path) ? name : path;
+    vec_push(check->arena, &check->undeclared, path);
+    return (Str){0};
+}
+
+static void describe_undeclared(const Check *check, Diag *err)
+{
+    const Plan *plan = check->build->plan;
+    Str label = plan_str(plan, plan_target(plan, check->task->owner)->label);
+    diag_set(err, "undeclared-inclusion", NO_LOC,
+             STR_FMT " failed: undeclared inclusion(s) in rule '" STR_FMT "'",
+             STR_ARG(check->task->message), STR_ARG(label));
+    for (size_t i = 0; i < MIN(check->undeclared.count, MOST_NAMES_SHOWN); i++)
+        diag_note(err, NO_LOC, "it includes '" STR_FMT "'", STR_ARG(check->undeclared.items[i]));
+    if (check->undeclared.count > MOST_NAMES_SHOWN)
+        diag_note(err, NO_LOC, "and %zu more", check->undeclared.count - MOST_NAMES_SHOWN);
+    diag_fix(err, path_is_absolute(check->undeclared.items[0])
+                      ? "wrap the folder in a repository, or add it to the toolchain's "
+                        "cxx_builtin_include_directories"
+                      : "add each to srcs or hdrs, or add the library that has it to deps");
+}
+
+Discovered discover_headers(Build *build, Task *task, FileEntries *files)
+{
+    const Plan *plan = build->plan;
+    const PlanAction *action = plan_action(plan, task->id);
+    Arena *arena = &task->job.arena;
+    Str text, path = site_path(arena, build->site, plan_file_path(plan, action->depfile));
+    if (!fs_read(arena, path, &text, &task->job.err))
+        return DISCOVERED_FAULT;
+    StrList names = {0};
+    depfile_parse(arena, text, &names);
+
+    Check check = {build, task, arena};
+    U32List inputs = task->job.spawn.inputs;
+    for (size_t i = 0; i < inputs.count; i++)
+        str_map_add(arena, &check.declared, plan_file_path(plan, inputs.items[i]));
+    plan_flatten_strings(arena, plan, action->system_dirs, &check.system_dirs);
+    for (size_t i = 0; i < check.system_dirs.count; i++)
+        check.system_dirs.items[i] = path_normalize(arena, check.system_dirs.items[i]);
+
+    IntMap seen = {0};
+    for (size_t i = 0; i < names.count; i++) {
+        Str header = check_header(&check, names.items[i]);
+        FileEntry *entry = header.len ? file_table_entry(&build->table, header) : NULL;
+        if (entry && int_map_add(arena, &seen, entry->id))
+            vec_push(arena, files, entry);
+    }
+    if (check.removed_leftover)
+        return DISCOVERED_LEFTOVER;
+    if (check.undeclared.count == 0)
+        return DISCOVERED_ALL;
+    describe_undeclared(&check, &task->job.err);
+    return DISCOVERED_FAULT;
+}
+
+static FileEntry *add_host_file(Build *build, Task *task, Str path, FileEntries *files)
+{
+    FileEntry *entry = file_table_entry(&build->table, path);
+    vec_push(&task->job.arena, files, entry);
+    return entry;
+}
+
+void discover_program(Build *build, Task *task, FileEntries *files)
+{
+    const Spawn *spawn = &task->job.spawn;
+    SpawnWord program = spawn->argv.items[0];
+    if (path_is_absolute(program.text))
+        add_host_file(build, task, program.text, files);
+    if (program.path.len || str_find_char(program.text, '/') != STR_NPOS)
+        return;
+
+    Str search = spawn_env_get(spawn->env, STR("PATH"));
+    Str rest = search.ptr ? search : STR("/bin:/usr/bin");
+    for (Str dir; str_next(&rest, os_path_list_separator(), &dir);) {
+        if (!path_is_absolute(dir))
+            continue;
+        FileEntry *entry =
+            add_host_file(build, task, path_join(&task->job.arena, dir, program.text), files);
+        file_table_observe(&build->table, entry);
+        if (entry->executable)
+            return;
+    }
+}
+
+/* If a file was first observed after the command started, only its timestamp can show that the
+ * command saw the same. */
+bool discovered_files_held(Build *build, const Task *task, FileEntries files, size_t first)
+{
+    bool held = true;
+    for (size_t i = first; i < files.count; i++) {
+        FileEntry *entry = files.items[i];
+        file_table_observe(&build->table, entry);
+        held = held && keys_input_held(build, task, entry) &&
+               (entry->observed_at <= task->observations ||
+                !changed_since_start(build, task, entry->path.ptr) ||
+                keys_warn_disturbed(build, task, entry));
+    }
+    return held;
+}

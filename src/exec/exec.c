@@ -1,0 +1,139 @@
+/* A build first tries the receipt of the last one like it, and only then opens the journal. */
+#include "exec/exec.h"
+
+#include "base/path.h"
+#include "exec/keys.h"
+#include "exec/scheduler.h"
+#include "exec/test_runs.h"
+#include "store/receipt.h"
+
+/* Raise it when the same plan would be carried out differently. */
+enum { EXEC_VERSION = 1 };
+
+bool exec_check_options(const ExecOptions *options, Diag *err)
+{
+    ArenaMark scratch = scratch_begin(NULL);
+    Settings settings;
+    bool ok = settings_parse(scratch.arena, options, &settings, err);
+    arena_release(scratch);
+    return ok;
+}
+
+/* Strategies, jobs and resources are left out: they do not change what is built. */
+static Fingerprint identity_of(const ExecRequest *request)
+{
+    const ExecOptions *options = &request->options;
+    const uint8_t choices[] = {EXEC_VERSION, request->run_tests, options->build_runfile_links,
+                               options->legacy_external_runfiles};
+    Fingerprint identity = fingerprint_add(plan_id(request->plan), choices, sizeof choices);
+    identity = fingerprint_add_str(identity, request->layout->workspace);
+    if (!request->run_tests)
+        return identity;
+    Fingerprint tests = test_options_key(options);
+    return fingerprint_add(identity, &tests, sizeof tests);
+}
+
+/* `build` is NULL if there was nothing to do. */
+static bool is_built(Build *build, const Plan *plan, TargetId id)
+{
+    const PlanTarget *target = plan_target(plan, id);
+    if (target->flags & (TARGET_FAILED | TARGET_SKIPPED))
+        return false;
+    if (!build)
+        return true;
+    if (!(build->graph.nodes[target->wanted].flags & NODE_DONE))
+        return false;
+    FileId missing = build->set_contents[target->wanted].missing;
+    if (missing) {
+        Task task = {.owner = id};
+        build_fail_missing(build, &task, missing);
+        arena_free(&task.job.arena);
+        build->incomplete = true;
+    }
+    return !missing;
+}
+
+static const bool *list_built(Arena *arena, Build *build, const Plan *plan)
+{
+    IdSpan requested = plan_requested(plan);
+    bool *built = ARENA_ARRAY(arena, bool, requested.count + 1);
+    for (size_t i = 0; i < requested.count; i++)
+        built[i] = is_built(build, plan, requested.items[i]);
+    return built;
+}
+
+static bool run_graph(Build *build, Diag *err)
+{
+    const TestRuns *tests = build->tests;
+    U32List test_targets = {0};
+    for (size_t i = 0; i < tests->runs.count; i++)
+        vec_push(build->arena, &test_targets, tests->runs.items[i].target);
+    work_graph_build(build->arena, build->plan, test_targets, &build->graph);
+    build->shapes = shape_cache_new(build->arena, build->plan);
+    build->set_contents = ARENA_ARRAY(build->arena, Contents, plan_set_count(build->plan));
+    keys_observe_files(build);
+    if (!scheduler_run(build, err))
+        return false;
+
+    build->result->built = list_built(tests->arena, build, build->plan);
+    build->result->files_hashed = build->table.files_hashed;
+    test_runs_close(build->tests, &build->graph);
+    return true;
+}
+
+/* `stale` is the receipt that did not hold, or NULL. It is closed before a new one is written. */
+static bool bring_up_to_date(Build *build, Receipt *stale, Str receipts, Diag *err)
+{
+    build->table = (FileTable){.arena = build->arena, .root = build->site->root_dir};
+    Str path = path_join(build->arena, build->request->layout->state, STR("journal"));
+    build->journal = journal_open(path, &build->table, err);
+    if (stale) {
+        receipt_vouch(stale, &build->table);
+        receipt_close(stale);
+    }
+    bool ok = build->journal && run_graph(build, err);
+    Diag later = {0};
+    if (build->journal)
+        ok = journal_close(build->journal, ok ? err : &later) && ok;
+    if (ok && !build->incomplete)
+        ok = receipt_write(receipts, identity_of(build->request), &build->table, build->inherited,
+                           test_runs_save(build->arena, build->tests), err);
+    file_table_free(&build->table);
+    return ok;
+}
+
+bool exec_run(Arena *arena, const ExecRequest *request, ExecResult *out, Diag *err)
+{
+    *out = (ExecResult){0};
+    const Plan *plan = request->plan;
+    Settings settings;
+    if (!settings_parse(arena, &request->options, &settings, err))
+        return false;
+    Site site = site_of(arena, request->layout, plan, request->options.legacy_external_runfiles);
+    TestRuns tests;
+    test_runs_plan(arena, request, &settings, &site, out, &tests);
+
+    Str receipts = path_join(arena, request->layout->state, STR("built"));
+    Receipt *receipt = receipt_open(arena, receipts, identity_of(request));
+    if (receipt && receipt_holds(receipt, site.root)) {
+        out->built = list_built(arena, NULL, plan);
+        test_runs_restore(&tests, receipt_note(receipt));
+        test_runs_close(&tests, NULL);
+        receipt_close(receipt);
+        return true;
+    }
+
+    /* What the receipt saw through the old links of the root says nothing of new ones. */
+    bool relinked = false;
+    bool ok = site_open(&site, &relinked, err);
+    if (receipt && (relinked || !ok)) {
+        receipt_close(receipt);
+        receipt = NULL;
+    }
+    Arena work = {0};
+    Build build = {&work, request, plan, &settings, &site, out, &tests};
+    ok = ok && bring_up_to_date(&build, receipt, receipts, err);
+    site_close(&site);
+    arena_free(&work);
+    return ok;
+}

@@ -1,0 +1,166 @@
+#include "exec/forest.h"
+
+#include "base/fs.h"
+#include "base/path.h"
+
+typedef struct {
+    Forest *forest;
+    Str root;
+    OsDir dir;
+    Str listed;     /* the folder whose entries are being visited */
+    StrList strays; /* the entries of it that must go */
+    Buf path;
+} Sync;
+
+/* The length of a path bounds the recursion. */
+static uint32_t node_at(Forest *forest, Str path)
+{
+    if (forest->nodes.count == 0)
+        vec_push(forest->arena, &forest->nodes, (ForestNode){.path = STR("")});
+    if (path.len == 0)
+        return 0;
+    const MapValue *found = str_map_find(&forest->by_path, path);
+    if (found)
+        return (uint32_t)found->number;
+
+    size_t slash = str_rfind_char(path, '/');
+    uint32_t parent = node_at(forest, str_prefix(path, slash == STR_NPOS ? 0 : slash));
+    uint32_t index = (uint32_t)forest->nodes.count;
+    ForestNode node = {.path = str_copy(forest->arena, path),
+                       .next_sibling = forest->nodes.items[parent].first_child};
+    vec_push(forest->arena, &forest->nodes, node);
+    forest->nodes.items[parent].first_child = index;
+    str_map_put(forest->arena, &forest->by_path, node.path, NULL)->number = index;
+    return index;
+}
+
+void forest_add(Forest *forest, Str path, ForestKind kind, Str target)
+{
+    uint32_t index = node_at(forest, path);
+    if (kind == FOREST_DIR || index == 0)
+        return;
+    forest->nodes.items[index].kind = kind;
+    forest->nodes.items[index].target = target;
+}
+
+bool forest_has(const Forest *forest, Str path)
+{
+    return str_map_find(&forest->by_path, path) != NULL;
+}
+
+void forest_walk(const Forest *forest, U32List *nodes)
+{
+    const ForestNode *all = forest->nodes.items;
+    size_t next = nodes->count;
+    if (forest->nodes.count)
+        vec_push(forest->arena, nodes, 0);
+    for (; next < nodes->count; next++) {
+        const ForestNode *node = &all[nodes->items[next]];
+        if (node->kind == FOREST_DIR)
+            for (uint32_t child = node->first_child; child; child = all[child].next_sibling)
+                vec_push(forest->arena, nodes, child);
+    }
+}
+
+static bool is_right(const Sync *sync, const ForestNode *node, OsKind found)
+{
+    char target[OS_PATH_MAX];
+    OsStat stat;
+    switch (node->kind) {
+    case FOREST_LINK:
+        return found == OS_KIND_LINK && !os_read_link(sync->dir, node->path.ptr, target) &&
+               str_is(node->target, target);
+    case FOREST_EMPTY_FILE:
+        return found == OS_KIND_FILE && !os_lstat(sync->dir, node->path.ptr, &stat) &&
+               stat.size == 0;
+    default:
+        return found == OS_KIND_DIR;
+    }
+}
+
+static void compare_entry(void *context, const char *name, OsKind kind)
+{
+    Sync *sync = context;
+    Forest *forest = sync->forest;
+    sync->path.len = 0;
+    buf_add(&sync->path, sync->listed);
+    if (sync->listed.len)
+        buf_add_char(&sync->path, '/');
+    buf_add(&sync->path, str_from(name));
+    Str path = buf_str(&sync->path);
+
+    const MapValue *found = str_map_find(&forest->by_path, path);
+    if (found && is_right(sync, &forest->nodes.items[found->number], kind)) {
+        forest->nodes.items[found->number].present = true;
+    } else {
+        Str stray = path_join(forest->arena, sync->root, path);
+        vec_push(forest->arena, &sync->strays, stray);
+    }
+}
+
+/* Marks the entries that are right, and removes the others. */
+static bool weed(Sync *sync, const ForestNode *folder, Diag *err)
+{
+    sync->listed = folder->path;
+    sync->strays.count = 0;
+    OsError error =
+        os_list(sync->dir, folder->path.len ? folder->path.ptr : ".", compare_entry, sync);
+    if (error)
+        return fs_fail(err, "list", path_join(sync->forest->arena, sync->root, folder->path),
+                       error);
+    for (size_t i = 0; i < sync->strays.count; i++)
+        if (!fs_remove(sync->strays.items[i], err))
+            return false;
+    return true;
+}
+
+static OsError make(OsDir dir, const ForestNode *node)
+{
+    if (node->kind == FOREST_LINK)
+        return os_link_file(node->target.ptr, dir, node->path.ptr);
+    if (node->kind != FOREST_EMPTY_FILE)
+        return os_make_dir(dir, node->path.ptr);
+    OsFile file;
+    OsError error = os_open(dir, node->path.ptr, OS_OPEN_NEW, &file);
+    return error ? error : os_close(file);
+}
+
+static bool sync_node(Sync *sync, ForestNode *node, Diag *err)
+{
+    if (node->present)
+        return node->kind != FOREST_DIR || weed(sync, node, err);
+    sync->forest->made++;
+    OsError error = make(sync->dir, node);
+    return !error ||
+           fs_fail(err, "make", path_join(sync->forest->arena, sync->root, node->path), error);
+}
+
+bool forest_sync(Forest *forest, Str root, Diag *err)
+{
+    Sync sync = {.forest = forest, .root = root, .path = {.arena = forest->arena}};
+    const char *root_text = str_cstr(forest->arena, root);
+    OsStat stat;
+    os_lstat(OS_CWD, root_text, &stat);
+    if (stat.kind != OS_KIND_DIR && !(fs_remove(root, err) && fs_make_dirs(root, err)))
+        return false;
+    OsError error = os_dir_open(root_text, &sync.dir);
+    if (error)
+        return fs_fail(err, "open", root, error);
+
+    node_at(forest, STR(""));
+    for (size_t i = 0; i < forest->nodes.count; i++)
+        forest->nodes.items[i].present = i == 0;
+    U32List order = {0};
+    forest_walk(forest, &order);
+    bool ok = true;
+    for (size_t i = 0; ok && i < order.count; i++)
+        ok = sync_node(&sync, &forest->nodes.items[order.items[i]], err);
+    os_dir_close(sync.dir);
+    return ok;
+}
+
+bool forest_sync_or_remake(Forest *forest, Str root, Diag *err)
+{
+    return forest_sync(forest, root, err) ||
+           (fs_remove(root, err) && forest_sync(forest, root, err));
+}

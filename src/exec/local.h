@@ -1,0 +1,18 @@
+/* The two strategies that run a command on this machine: in a sandbox, and in the execution root.
+ * Each running job blocks one worker thread, which has a folder of its own in OUTPUT_BASE/sandbox.
+ * Threads start when they are first needed. */
+#ifndef THYME_EXEC_LOCAL_H
+#define THYME_EXEC_LOCAL_H
+
+#include "exec/settings.h"
+#include "exec/strategy.h"
+
+typedef struct LocalRunner LocalRunner;
+
+LocalRunner *local_runner_new(const Layout *layout, bool keep_failed_sandboxes);
+Strategy *local_runner_strategy(LocalRunner *runner, Place place);
+
+/* Call when every job has finished. */
+void local_runner_free(LocalRunner *runner);
+
+#endif

@@ -1,0 +1,107 @@
+#include "exec/sandbox.h"
+
+#include "base/fs.h"
+#include "base/path.h"
+#include "exec/runfiles.h"
+
+/* A tree is staged file by file, so that `find` and `cp -r` see a folder and not a link. The length
+ * of a path bounds the recursion. */
+static bool stage_tree(Job *job, Forest *forest, Str path)
+{
+    Listing listing;
+    forest_add(forest, path, FOREST_DIR, (Str){0});
+    if (!fs_list(forest->arena, site_path(forest->arena, job->site, path), &listing, &job->err))
+        return false;
+    for (size_t i = 0; i < listing.count; i++) {
+        Str child = path_join(forest->arena, path, listing.items[i].name);
+        if (listing.items[i].kind != OS_KIND_DIR)
+            forest_add(forest, child, FOREST_LINK, site_path(forest->arena, job->site, child));
+        else if (!stage_tree(job, forest, child))
+            return false;
+    }
+    return true;
+}
+
+static bool stage_input(Job *job, Forest *forest, FileId file)
+{
+    const Site *site = job->site;
+    Str path = plan_file_path(site->plan, file);
+    switch ((FileKind)plan_file(site->plan, file)->kind) {
+    case FILE_HOST:
+        return true;
+    case FILE_TREE:
+        return stage_tree(job, forest, path);
+    case FILE_RUNFILES:
+        runfiles_lay_out(site, file, path, forest);
+        return true;
+    default:
+        forest_add(forest, path, FOREST_LINK, site_link_target(forest->arena, site, file));
+        return true;
+    }
+}
+
+static bool lay_out(Job *job, Forest *forest)
+{
+    const Spawn *spawn = &job->spawn;
+    for (size_t i = 0; i < spawn->inputs.count; i++)
+        if (!stage_input(job, forest, spawn->inputs.items[i]))
+            return false;
+    for (size_t i = 0; i < spawn->param_files.count; i++)
+        forest_add(forest, spawn->param_files.items[i], FOREST_LINK,
+                   site_path(forest->arena, job->site, spawn->param_files.items[i]));
+    for (size_t i = 0; i < spawn->outputs.count; i++) {
+        SpawnOutput output = spawn->outputs.items[i];
+        if (!path_is_absolute(output.path))
+            forest_add(forest, output.kind == OUTPUT_FILE ? path_dirname(output.path) : output.path,
+                       FOREST_DIR, (Str){0});
+    }
+    forest_add(forest, spawn->dir, FOREST_DIR, (Str){0});
+    return true;
+}
+
+bool sandbox_stage(Job *job, Str root)
+{
+    ArenaMark scratch = scratch_begin(&job->arena);
+    Forest forest = {.arena = scratch.arena};
+    bool ok = lay_out(job, &forest) && forest_sync_or_remake(&forest, root, &job->err);
+    arena_release(scratch);
+    return ok;
+}
+
+/* A link into the sandbox would dangle once that is used again. */
+static bool mend_links(Job *job, Str root, Str path, OsKind kind)
+{
+    Arena *arena = &job->arena;
+    char text[OS_PATH_MAX];
+    Str rest;
+    if (kind == OS_KIND_LINK && !os_read_link(OS_CWD, path.ptr, text) &&
+        path_is_under(str_from(text), root, &rest))
+        return fs_link(site_path(arena, job->site, rest), path, false, &job->err);
+    if (kind != OS_KIND_DIR)
+        return true;
+
+    Listing listing;
+    os_set_mode(OS_CWD, path.ptr, 0755); /* to change or move it; if this fails, so will that */
+    bool ok = fs_list(arena, path, &listing, &job->err);
+    for (size_t i = 0; ok && i < listing.count; i++)
+        ok = mend_links(job, root, path_join(arena, path, listing.items[i].name),
+                        listing.items[i].kind);
+    return ok;
+}
+
+bool sandbox_collect(Job *job, Str root)
+{
+    for (size_t i = 0; i < job->spawn.outputs.count; i++) {
+        SpawnOutput output = job->spawn.outputs.items[i];
+        Str made = path_join(&job->arena, root, output.path);
+        OsStat stat;
+        if (output.kind == OUTPUT_SCRATCH || os_lstat(OS_CWD, made.ptr, &stat))
+            continue;
+        if (!mend_links(job, root, made, stat.kind))
+            return false;
+        OsError error = os_rename(made.ptr, site_path(&job->arena, job->site, output.path).ptr);
+        if (error)
+            return fs_fail(&job->err, "move", made, error);
+    }
+    return true;
+}

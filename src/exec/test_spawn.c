@@ -1,0 +1,197 @@
+#include "exec/test_spawn.h"
+
+#include "base/path.h"
+#include "exec/runfiles.h"
+#include "os/machine.h"
+#include "plan/expand.h"
+
+static const struct {
+    const char *name;
+    OutputKind kind;
+    const char *variable, *below; /* the variable names the file, or one below it */
+} test_files[TEST_FILE_COUNT] = {
+    [TEST_FILE_LOG] = {"test.log", OUTPUT_FILE},
+    [TEST_FILE_XML] = {"test.xml", OUTPUT_FILE, "XML_OUTPUT_FILE="},
+    [TEST_FILE_OUTPUTS] = {"test.outputs", OUTPUT_DIR, "TEST_UNDECLARED_OUTPUTS_DIR="},
+    [TEST_FILE_OUTPUTS_MANIFEST] = {"test.outputs_manifest", OUTPUT_DIR,
+                                    "TEST_UNDECLARED_OUTPUTS_ANNOTATIONS_DIR="},
+    [TEST_FILE_EXITED_PREMATURELY] = {"test.exited_prematurely", OUTPUT_FILE,
+                                      "TEST_PREMATURE_EXIT_FILE="},
+    [TEST_FILE_SHARD] = {"test.shard", OUTPUT_FILE},
+    [TEST_FILE_WARNINGS] = {"test.warnings", OUTPUT_FILE, "TEST_WARNINGS_OUTPUT_FILE="},
+    [TEST_FILE_INFRASTRUCTURE_FAILURE] = {"test.infrastructure_failure", OUTPUT_FILE,
+                                          "TEST_INFRASTRUCTURE_FAILURE_FILE="},
+    [TEST_FILE_UNUSED_RUNFILES] = {"test.unused_runfiles_log", OUTPUT_FILE,
+                                   "TEST_UNUSED_RUNFILES_LOG_FILE="},
+    [TEST_FILE_RAW_SPLITLOGS] = {"test.raw_splitlogs", OUTPUT_DIR,
+                                 "TEST_LOGSPLITTER_OUTPUT_FILE=", "test.splitlogs"},
+};
+
+typedef struct {
+    Arena *arena;
+    const TestSpec *spec;
+    const Plan *plan;
+    const PlanTarget *target;
+    Spawn *spawn;
+} Filler;
+
+Str test_file_path(Arena *arena, const TestRun *run, TestFile file)
+{
+    return path_join(arena, run->dir, str_from(test_files[file].name));
+}
+
+static PRINTF_LIKE(2) void set_text(const Filler *fill, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    Str text = str_vformat(fill->arena, format, arguments);
+    va_end(arguments);
+    spawn_env_set(fill->arena, &fill->spawn->env, (SpawnWord){text});
+}
+
+static void set_path(const Filler *fill, const char *start, Str path)
+{
+    spawn_env_set(fill->arena, &fill->spawn->env, (SpawnWord){str_from(start), path});
+}
+
+static Str add_tmpdir(const Filler *fill)
+{
+    Fingerprint id = fingerprint_of(fill->spec->run->dir);
+    Str parent = fill->spec->options->test.tmpdir;
+    parent =
+        parent.len ? path_join(fill->arena, fill->spec->site->layout->workspace, parent) : parent;
+    Str dir = path_join(fill->arena, path_join(fill->arena, parent, STR("_tmp")),
+                        hex_encode(fill->arena, &id.lo, sizeof id.lo));
+    vec_push(fill->arena, &fill->spawn->outputs, (SpawnOutput){dir, OUTPUT_SCRATCH});
+    return dir;
+}
+
+/* Those that the rule and the user may override. */
+static void set_defaults(const Filler *fill, Str runfiles, Str tmpdir)
+{
+    set_text(fill, "TZ=UTC");
+    set_text(fill, "RUN_UNDER_RUNFILES=1");
+    set_text(fill, "USER=%s", os_user_name());
+    set_path(fill, "TEST_SRCDIR=", runfiles);
+    set_path(fill, "RUNFILES_DIR=", runfiles);
+    set_path(fill, "JAVA_RUNFILES=", runfiles);
+    set_path(fill, "PYTHON_RUNFILES=", runfiles);
+    set_path(fill, "TEST_TMPDIR=", tmpdir);
+    set_path(fill, "GTEST_TMP_DIR=", tmpdir);
+    set_path(fill, "HOME=", tmpdir);
+}
+
+static void set_identity(const Filler *fill)
+{
+    const TestSpec *spec = fill->spec;
+    const TestOptions *options = &spec->options->test;
+    const PlanTarget *target = fill->target;
+    set_text(fill, "BAZEL_TEST=1");
+    set_text(fill, "TEST_TARGET=%s", plan_str(fill->plan, target->label).ptr);
+    set_text(fill, "TEST_SIZE=%s", plan_str(fill->plan, target->size).ptr);
+    set_text(fill, "TEST_TIMEOUT=%u", fill->spawn->timeout_ms / 1000);
+    set_text(fill, "TEST_WORKSPACE=" STR_FMT, STR_ARG(spec->site->workspace_name));
+    Str binary = plan_file_short_path(fill->arena, fill->plan, target->executable);
+    bool at_top = str_find_char(binary, '/') == STR_NPOS;
+    set_text(fill, "TEST_BINARY=%s" STR_FMT, at_top ? "./" : "", STR_ARG(binary));
+    if (options->filter.len)
+        set_text(fill, "TESTBRIDGE_TEST_ONLY=" STR_FMT, STR_ARG(options->filter));
+    if (options->runner_fail_fast)
+        set_text(fill, "TESTBRIDGE_TEST_RUNNER_FAIL_FAST=1");
+    if (spec->run_count > 1) {
+        if (!spawn_env_get(fill->spawn->env, STR("TEST_RANDOM_SEED")).ptr)
+            set_text(fill, "TEST_RANDOM_SEED=%u", spec->run->run + 1);
+        set_text(fill, "TEST_RUN_NUMBER=%u", spec->run->run + 1);
+    }
+}
+
+static void set_shard(const Filler *fill)
+{
+    const TestRun *run = fill->spec->run;
+    Str status_file = test_file_path(fill->arena, run, TEST_FILE_SHARD);
+    set_text(fill, "TEST_SHARD_INDEX=%u", run->shard);
+    set_text(fill, "GTEST_SHARD_INDEX=%u", run->shard);
+    set_text(fill, "TEST_TOTAL_SHARDS=%u", fill->spec->shard_count);
+    set_text(fill, "GTEST_TOTAL_SHARDS=%u", fill->spec->shard_count);
+    set_path(fill, "TEST_SHARD_STATUS_FILE=", status_file);
+    set_path(fill, "GTEST_SHARD_STATUS_FILE=", status_file);
+}
+
+static void add_files(const Filler *fill)
+{
+    const TestRun *run = fill->spec->run;
+    fill->spawn->log = test_file_path(fill->arena, run, TEST_FILE_LOG);
+    for (TestFile file = TEST_FILE_XML; file < TEST_FILE_COUNT; file++) {
+        Str path = test_file_path(fill->arena, run, file);
+        vec_push(fill->arena, &fill->spawn->outputs, (SpawnOutput){path, test_files[file].kind});
+        if (test_files[file].variable)
+            set_path(fill, test_files[file].variable,
+                     path_join(fill->arena, path, str_from(test_files[file].below)));
+    }
+    set_path(fill, "GUNIT_OUTPUT=xml:", test_file_path(fill->arena, run, TEST_FILE_XML));
+}
+
+static void add_environment(const Filler *fill, Str runfiles, StrList *variables)
+{
+    const TestOptions *options = &fill->spec->options->test;
+    set_defaults(fill, runfiles, add_tmpdir(fill));
+
+    plan_flatten_strings(fill->arena, fill->plan, fill->target->env, variables);
+    for (size_t i = 0; i < options->env.count; i++)
+        vec_push(fill->arena, variables, options->env.items[i]);
+    spawn_env_add(fill->arena, &fill->spawn->env, *variables);
+
+    Str path = spawn_env_get(fill->spawn->env, STR("PATH"));
+    set_text(fill, "PATH=.:" STR_FMT, STR_ARG(path.ptr ? path : STR("/bin:/usr/bin")));
+    set_identity(fill);
+    if (fill->spec->shard_count > 1)
+        set_shard(fill);
+    add_files(fill);
+}
+
+void run_under_words(Arena *arena, const Plan *plan, const Settings *settings, SpawnWords *argv)
+{
+    FileId program = plan_target(plan, plan_info(plan)->run_under)->executable;
+    for (size_t i = 0; i < settings->run_under.count; i++) {
+        SpawnWord word = {settings->run_under.items[i]};
+        if (i == 0 && program)
+            word = (SpawnWord){.path = plan_file_path(plan, program)};
+        vec_push(arena, argv, word);
+    }
+}
+
+static void add_program_inputs(const Filler *fill, const PlanTarget *target)
+{
+    if (target->executable)
+        vec_push(fill->arena, &fill->spawn->inputs, target->executable);
+    if (target->runfiles)
+        vec_push(fill->arena, &fill->spawn->inputs, target->runfiles);
+}
+
+void test_spawn_fill(Arena *arena, const TestSpec *spec, Spawn *spawn, StrList *variables)
+{
+    const Plan *plan = spec->site->plan;
+    const PlanTarget *target = plan_target(plan, spec->run->target);
+    const Filler fill = {arena, spec, plan, target, spawn};
+    assert(target->executable && target->runfiles);
+    Str runfiles = plan_file_path(plan, target->runfiles);
+
+    spawn->mnemonic = STR("TestRunner");
+    spawn->dir = path_join(arena, runfiles, spec->site->workspace_name);
+    spawn->timeout_ms =
+        settings_timeout_seconds(spec->settings, plan_str(plan, target->timeout)) * 1000;
+    spawn->grace_ms = (uint32_t)MIN(MAX(spec->options->termination_grace_seconds, 0), 3600) * 1000;
+    add_program_inputs(&fill, target);
+    add_program_inputs(&fill, plan_target(plan, plan_info(plan)->run_under));
+    add_environment(&fill, runfiles, variables);
+
+    run_under_words(arena, plan, spec->settings, &spawn->argv);
+    Str program = path_join(arena, runfiles, runfiles_path(arena, spec->site, target->executable));
+    vec_push(arena, &spawn->argv, (SpawnWord){.path = program});
+    StrList args = {0};
+    plan_flatten_strings(arena, plan, target->args, &args);
+    for (size_t i = 0; i < args.count; i++)
+        vec_push(arena, &spawn->argv, (SpawnWord){args.items[i]});
+    for (size_t i = 0; i < spec->options->test.args.count; i++)
+        vec_push(arena, &spawn->argv, (SpawnWord){spec->options->test.args.items[i]});
+}
