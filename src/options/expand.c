@@ -4,7 +4,7 @@
 
 typedef struct {
     const Rc *rc;
-    const Scope *scope;
+    const CommandScope *scope;
     Expansion *out;
     StrMap aliases;
     StrMap expansion_counts;  /* by config */
@@ -20,7 +20,7 @@ static bool is_flag(RcWord word)
     return word.text.len > 1 && word.text.ptr[0] == '-';
 }
 
-static bool refuse_misplaced(const Scope *scope, const OptionUse *use, Diag *err)
+static bool refuse_misplaced(const CommandScope *scope, const OptionUse *use, Diag *err)
 {
     diag_usage(err, "misplaced-flag", use->loc, "--" STR_FMT " is not a flag of '%s'",
                STR_ARG(use->name), scope->command);
@@ -226,7 +226,8 @@ bool expand_startup(const Rc *rc, RcWords *words, Expansion *out, Diag *err)
     return true;
 }
 
-bool expand_command(const Rc *rc, const Scope *scope, RcWords words, Expansion *out, Diag *err)
+bool expand_command(const Rc *rc, const CommandScope *scope, RcWords words, Expansion *out,
+                    Diag *err)
 {
     Expander ex = {rc, scope, out};
     if (!add_lines(&ex, find_lines(&ex, STR("")), NULL, err) ||

@@ -20,7 +20,7 @@ typedef struct {
 MUST_USE bool expand_startup(const Rc *rc, RcWords *words, Expansion *out, Diag *err);
 
 /* Reads the command's rc lines and then `words`, with each --config expanded where it stands. */
-MUST_USE bool expand_command(const Rc *rc, const Scope *scope, RcWords words, Expansion *out,
+MUST_USE bool expand_command(const Rc *rc, const CommandScope *scope, RcWords words, Expansion *out,
                              Diag *err);
 
 #endif

@@ -5,7 +5,7 @@
 #include "options/parse.h"
 
 struct Options {
-    const Scope *scope;
+    const CommandScope *scope;
     Expansion expansion;
     Era era;
 

@@ -119,7 +119,7 @@ Fingerprint options_plan_fingerprint(const Options *options)
     return sum;
 }
 
-const Scope *options_scope(const Options *options)
+const CommandScope *options_scope(const Options *options)
 {
     return options->scope;
 }

@@ -52,13 +52,13 @@ static bool check_startup_lines(const OptionUses *uses, Diag *err)
     return true;
 }
 
-static const Scope *take_command(RcWords *words, Diag *err)
+static const CommandScope *take_command(RcWords *words, Diag *err)
 {
     if (!words->count)
         return scope_find(STR("help"));
     Str name = words->items[0].text;
     *words = (RcWords){words->items + 1, words->count - 1};
-    const Scope *scope = scope_find(name);
+    const CommandScope *scope = scope_find(name);
     if (!scope) {
         diag_usage(err, "unknown-command", NO_LOC, "there is no command '" STR_FMT "'",
                    STR_ARG(name));

@@ -16,7 +16,7 @@ typedef struct {
 /* With no command in the words, the command is `help`. Warnings go to report(). */
 const Options *options_parse(const OptionsInput *input, Diag *err);
 
-const Scope *options_scope(const Options *options); /* names the command */
+const CommandScope *options_scope(const Options *options); /* names the command */
 
 /* Every use of a flag with its origin, the other arguments, and the rc lines that applied. */
 const Expansion *options_expansion(const Options *options);

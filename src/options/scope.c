@@ -4,7 +4,7 @@
 
 enum { LIKE_QUERY = IN_ALL | IN_LOADING, LIKE_BUILD = LIKE_QUERY | IN_BUILD };
 
-static const Scope scopes[] = {
+static const CommandScope scopes[] = {
     {"analyze-profile", "always common analyze-profile", IN_ALL},
     {"aquery", "always common build aquery", LIKE_BUILD | IN_AQUERY},
     {"build", "always common build", LIKE_BUILD},
@@ -30,7 +30,7 @@ static const Scope scopes[] = {
     {"version", "always common version", IN_ALL | IN_VERSION},
 };
 
-const Scope *scope_find(Str command)
+const CommandScope *scope_find(Str command)
 {
     for (size_t i = 0; i < ARRAY_LEN(scopes); i++) {
         if (str_is(command, scopes[i].command))
@@ -39,9 +39,9 @@ const Scope *scope_find(Str command)
     return NULL;
 }
 
-const Scope *scope_startup(void)
+const CommandScope *scope_startup(void)
 {
-    static const Scope startup = {"startup", "startup", IN_STARTUP};
+    static const CommandScope startup = {"startup", "startup", IN_STARTUP};
     return &startup;
 }
 

@@ -9,10 +9,10 @@ typedef struct {
     const char *command;
     const char *sections; /* first words of the rc lines that apply, in the order that they do */
     uint32_t flags;       /* IN_ bits */
-} Scope;
+} CommandScope;
 
-const Scope *scope_find(Str command); /* NULL if there is no such command */
-const Scope *scope_startup(void);
+const CommandScope *scope_find(Str command); /* NULL if there is no such command */
+const CommandScope *scope_startup(void);
 
 StrList scope_commands(Arena *arena);
 

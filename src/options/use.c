@@ -96,7 +96,7 @@ static void add_spellings(StrList *spellings, Str name, bool negatable)
         vec_push(arena, spellings, str_concat(arena, STR("--no"), name));
 }
 
-static bool refuse_unknown(RcWord word, const Scope *scope, Diag *err)
+static bool refuse_unknown(RcWord word, const CommandScope *scope, Diag *err)
 {
     Str typed, value;
     str_cut(word.text, '=', &typed, &value);
@@ -144,7 +144,7 @@ static bool read_short(Str letters, OptionUse *use)
     return !negated || flag_is_switch(id);
 }
 
-static bool read_name(RcWord word, const Scope *scope, const StrMap *aliases, OptionUse *use,
+static bool read_name(RcWord word, const CommandScope *scope, const StrMap *aliases, OptionUse *use,
                       Diag *err)
 {
     Str name = str_skip(word.text, 1);
@@ -176,7 +176,8 @@ static RcWord take_word(RcWords *words)
     return *words->items++;
 }
 
-bool use_read(RcWords *words, const Scope *scope, const StrMap *aliases, OptionUse *out, Diag *err)
+bool use_read(RcWords *words, const CommandScope *scope, const StrMap *aliases, OptionUse *out,
+              Diag *err)
 {
     RcWord word = take_word(words);
     *out = (OptionUse){.loc = word.loc};

@@ -38,8 +38,8 @@ typedef struct {
 /* Takes the first word, which starts with a dash, off `words`, and also the second if that is its
  * value. `aliases` maps the names of --flag_alias to labels (Str *). `scope` only guides the hint
  * for a typo. The value is not checked yet, and `config` is left NULL. */
-MUST_USE bool use_read(RcWords *words, const Scope *scope, const StrMap *aliases, OptionUse *out,
-                       Diag *err);
+MUST_USE bool use_read(RcWords *words, const CommandScope *scope, const StrMap *aliases,
+                       OptionUse *out, Diag *err);
 
 /* Adds a note for each link of the chain, and returns false. */
 bool config_chain_note(const ConfigChain *chain, Diag *err);

@@ -1,0 +1,46 @@
+/* The steps of a build, for the commands that are made of them:
+ *
+ *     Build build = {inv};
+ *     if (build_analyse(&build, patterns, goal))
+ *         build_execute(&build);
+ *     code = build_summarize(&build);
+ *     build_free(&build);
+ *
+ * Each step reports its own errors, and the first of them decides the exit code. */
+#ifndef THYME_CLI_BUILD_H
+#define THYME_CLI_BUILD_H
+
+#include "analysis/analysis.h"
+#include "cli/front.h"
+#include "exec/exec.h"
+
+typedef struct {
+    Invocation *inv;
+    Goal goal;
+    Front front; /* opened only if no stored plan will do */
+    Plan *plan;
+    ExecRequest request;
+    ExecResult result; /* valid if `has_executed` */
+    bool has_executed;
+    ExitCode code;
+} Build;
+
+/* The command's arguments, or the lines of --target_pattern_file. */
+MUST_USE bool build_patterns(const Invocation *inv, StrList *patterns, Diag *err);
+
+/* Checks the options, takes the lock, and finds or makes the plan. True if there is a plan, which
+ * after errors under --keep_going is a partial one. */
+MUST_USE bool build_analyse(Build *build, StrList patterns, Goal goal);
+
+/* Runs the plan, unless --nobuild is given, and lists the outputs. */
+void build_execute(Build *build);
+
+/* Reports an error of the command's own. */
+void build_fail(Build *build, const Diag *err);
+
+/* Prints how much was done, and gives the exit code. Tests that failed do not count in it. */
+ExitCode build_summarize(const Build *build);
+
+void build_free(Build *build);
+
+#endif

@@ -1,0 +1,78 @@
+#include "cli/command.h"
+
+#include "cli/console.h"
+
+static const Command commands[] = {
+#define COMMAND(name, ...) {#name, command_##name, __VA_ARGS__},
+#include "cli/commands.def"
+#undef COMMAND
+};
+
+const Command *command_table(size_t *count)
+{
+    *count = ARRAY_LEN(commands);
+    return commands;
+}
+
+const Command *command_find(Str name, Diag *err)
+{
+    StrList names = {0};
+    for (size_t i = 0; i < ARRAY_LEN(commands); i++) {
+        if (str_is(name, commands[i].name))
+            return &commands[i];
+        vec_push(arena_forever(), &names, str_from(commands[i].name));
+    }
+    diag_usage(err, "unsupported-command", NO_LOC, "Thyme has no command '" STR_FMT "'",
+               STR_ARG(name));
+    diag_fix(err, "run 'thyme help' for the list");
+    if (!scope_find(name))
+        diag_suggest_nearest(err, name, names);
+    return NULL;
+}
+
+static void announce_rc(const Options *options)
+{
+    RcLines lines = options_expansion(options)->rc_lines;
+    for (size_t i = 0; i < lines.count; i++) {
+        const RcLine *line = lines.items[i];
+        StrList words = {0};
+        vec_push(arena_forever(), &words, line->section.text);
+        for (size_t j = 0; j < line->words.count; j++)
+            vec_push(arena_forever(), &words, line->words.items[j].text);
+        report(SEVERITY_INFO, NULL, (Loc){line->section.loc.file, line->section.loc.line}, STR_FMT,
+               STR_ARG(str_join(arena_forever(), words, STR(" "))));
+    }
+}
+
+static ExitCode dispatch(Invocation *inv)
+{
+    Diag err;
+    Str name = str_from(options_scope(inv->options)->command);
+    if (options_bool(inv->options, FLAG_VERSION))
+        return command_version(inv);
+    if (options_bool(inv->options, FLAG_HELP) && !str_is(name, "help")) {
+        inv->arguments = (StrList){arena_copy(arena_forever(), &name, sizeof name), 1, 1};
+        return command_help(inv);
+    }
+
+    const Command *command = command_find(name, &err);
+    if (!command)
+        return console_fail(&err);
+    if (options_bool(inv->options, FLAG_ANNOUNCE_RC))
+        announce_rc(inv->options);
+    if (command->where == IN_WORKSPACE && !invocation_lay_out(inv, &err))
+        return console_fail(&err);
+    return command->run(inv);
+}
+
+ExitCode command_main(Str program, StrList words)
+{
+    Diag err;
+    Invocation inv;
+    console_open();
+    if (!invocation_begin(&inv, program, words, &err) || !console_configure(inv.options, &err))
+        return console_fail(&err);
+    ExitCode code = dispatch(&inv);
+    invocation_unlock(&inv);
+    return console_close(&err) || code != EXIT_OK ? code : console_fail(&err);
+}

@@ -1,0 +1,67 @@
+#include "cli/exec_options.h"
+
+static CacheTests read_cache_tests(const Options *options)
+{
+    Str value = options_string(options, FLAG_CACHE_TEST_RESULTS);
+    if (str_is(value, "auto"))
+        return CACHE_TESTS_AUTO;
+    return str_is(value, "yes") ? CACHE_TESTS_YES : CACHE_TESTS_NO;
+}
+
+static TestOptions read_test_options(const Options *options)
+{
+    return (TestOptions){
+        .args = options_list(options, FLAG_TEST_ARG),
+        .env = options_list(options, FLAG_TEST_ENV),
+        .filter = options_string(options, FLAG_TEST_FILTER),
+        .tmpdir = options_string(options, FLAG_TEST_TMPDIR),
+        .strategy = options_string(options, FLAG_TEST_STRATEGY),
+        .sharding_strategy = options_string(options, FLAG_TEST_SHARDING_STRATEGY),
+        .timeout = options_list(options, FLAG_TEST_TIMEOUT),
+        .runs_per_test = options_list(options, FLAG_RUNS_PER_TEST),
+        .flaky_attempts = options_list(options, FLAG_FLAKY_TEST_ATTEMPTS),
+        .cache_results = read_cache_tests(options),
+        .keep_going = options_bool(options, FLAG_TEST_KEEP_GOING),
+        .runner_fail_fast = options_bool(options, FLAG_TEST_RUNNER_FAIL_FAST),
+        .runs_detect_flakes = options_bool(options, FLAG_RUNS_PER_TEST_DETECTS_FLAKES),
+        .check_sharding_support = options_era_has(options, ERA_CHECK_SHARDING_SUPPORT),
+        .streamed = str_is(options_string(options, FLAG_TEST_OUTPUT), "streamed"),
+    };
+}
+
+/* `exec` names the flag at fault in its message, but cannot know where that was given. */
+static bool locate_flag(const Options *options, Diag *err)
+{
+    size_t at = str_find(err->message, STR("--"));
+    if (at == STR_NPOS)
+        return false;
+    const char *name = err->message.ptr + at + 2;
+    FlagId id;
+    if (flag_find((Str){name, strspn(name, "abcdefghijklmnopqrstuvwxyz_")}, &id))
+        diag_locate(err, options_loc(options, id));
+    return false;
+}
+
+bool exec_options_read(const Options *options, ExecOptions *out, Diag *err)
+{
+    *out = (ExecOptions){
+        .jobs = options_string(options, FLAG_JOBS),
+        .local_cpu_resources = options_string(options, FLAG_LOCAL_CPU_RESOURCES),
+        .local_ram_resources = options_string(options, FLAG_LOCAL_RAM_RESOURCES),
+        .local_test_jobs = options_string(options, FLAG_LOCAL_TEST_JOBS),
+        .local_resources = options_list(options, FLAG_LOCAL_RESOURCES),
+        .local_extra_resources = options_list(options, FLAG_LOCAL_EXTRA_RESOURCES),
+        .spawn_strategy = options_list(options, FLAG_SPAWN_STRATEGY),
+        .genrule_strategy = options_list(options, FLAG_GENRULE_STRATEGY),
+        .strategy = options_list(options, FLAG_STRATEGY),
+        .strategy_regexp = options_list(options, FLAG_STRATEGY_REGEXP),
+        .run_under = options_string(options, FLAG_RUN_UNDER),
+        .termination_grace_seconds = options_int(options, FLAG_TERMINATION_GRACE),
+        .keep_going = options_bool(options, FLAG_KEEP_GOING),
+        .sandbox_debug = options_bool(options, FLAG_SANDBOX_DEBUG),
+        .build_runfile_links = options_bool(options, FLAG_BUILD_RUNFILE_LINKS),
+        .legacy_external_runfiles = options_era_has(options, ERA_LEGACY_EXTERNAL_RUNFILES),
+        .test = read_test_options(options),
+    };
+    return exec_check_options(out, err) || locate_flag(options, err);
+}

@@ -1,0 +1,39 @@
+/* One run of Thyme: its options, its workspace and its output base. */
+#ifndef THYME_CLI_INVOCATION_H
+#define THYME_CLI_INVOCATION_H
+
+#include "base/layout.h"
+#include "options/parse.h"
+#include "os/file.h"
+
+typedef struct {
+    Str program; /* "thyme", or "bazel" through a link */
+    const Options *options;
+    StrList arguments; /* the words after the command that are not flags */
+    int64_t started_ns;
+
+    /* `workspace` is empty outside one. invocation_lay_out sets all after `working_dir`. */
+    Layout layout;
+
+    OsFile lock;
+    bool is_locked;
+} Invocation;
+
+/* Finds the workspace and reads the options. Writes nothing. */
+MUST_USE bool invocation_begin(Invocation *inv, Str program, StrList words, Diag *err);
+
+/* Chooses the output base, and makes its folder. Fails outside a workspace. */
+MUST_USE bool invocation_lay_out(Invocation *inv, Diag *err);
+
+/* Takes the output base's lock, unless it is held already, and waits for it if the options allow.
+ * From here on, Ctrl-C only sets os_interrupted. */
+MUST_USE bool invocation_lock(Invocation *inv, Diag *err);
+void invocation_unlock(Invocation *inv);
+
+/* A path that the user typed, made absolute from the working directory. */
+Str invocation_path(const Invocation *inv, Str typed);
+
+/* Fills `err` for a command that Ctrl-C has stopped, and returns false. */
+bool invocation_interrupted(Diag *err);
+
+#endif
