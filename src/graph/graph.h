@@ -27,7 +27,7 @@ struct NodeKind {
     /* Returns the result, or NULL with `err` filled. */
     const void *(*compute)(Task *task, NodeKey key, Diag *err);
 
-    void (*describe)(NodeKey key, Buf *out); /* one link of a cycle */
+    void (*describe)(NodeKey key, Buf *out); /* one link of a cycle; must not use the graph */
 };
 
 /* Queues the node, unless it is known already. */

@@ -40,7 +40,7 @@ Loc builder_loc(const Eval *ev)
 Target *builder_find(const Builder *builder, Sym name)
 {
     MapValue *found = int_map_find(&builder->by_name, name.id);
-    return found ? found->pointer : NULL;
+    return found ? builder->targets.items[found->number] : NULL;
 }
 
 static const char *kind_phrase(TargetKind kind)
@@ -59,7 +59,8 @@ static Target *add_unchecked(Builder *builder, TargetKind kind, Label label, Loc
     Arena *arena = task_arena(builder->base.task);
     Target *target = ARENA_NEW(arena_forever(), Target);
     *target = (Target){kind, label, builder->package, loc};
-    int_map_put(arena, &builder->by_name, label_name(label).id, NULL)->pointer = target;
+    int_map_put(arena, &builder->by_name, label_name(label).id, NULL)->number =
+        builder->targets.count;
     vec_push(arena, &builder->targets, target);
     return target;
 }
@@ -115,8 +116,10 @@ static void declare_source(void *context, Label label)
 static bool declare_sources(Builder *builder, Diag *err)
 {
     SourceScan scan = {.builder = builder, .err = err};
-    for (size_t i = 0; !scan.failed && i < builder->rules.count; i++) {
-        scan.rule = builder->rules.items[i];
+    for (size_t i = 0; !scan.failed && i < builder->targets.count; i++) {
+        scan.rule = builder->targets.items[i];
+        if (scan.rule->kind != TARGET_RULE)
+            continue;
         const RuleClass *rule_class = scan.rule->rule_class;
         for (scan.attr = 0; scan.attr < rule_class->attr_count; scan.attr++) {
             const Attr *attr = &rule_class->attrs[scan.attr];

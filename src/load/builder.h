@@ -13,8 +13,7 @@ typedef struct {
 
     /* These lie in the task's arena. */
     VEC(Target *) targets;
-    IntMap by_name;
-    VEC(const Target *) rules;
+    IntMap by_name;        /* to an index of `targets` */
     StrMap output_folders; /* to an output below each */
     IntMap selects;        /* for Conversion */
     bool has_called_package;

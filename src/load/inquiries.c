@@ -58,81 +58,99 @@ static Value describe_rule(Heap *heap, const Target *rule)
     return dict;
 }
 
-static const Target *find_rule(const Builder *builder, Value name)
+/* The rules among a package's first targets. existing_rules() gives this view, since a macro that
+ * copied all rules in each call would make loading quadratic. */
+typedef struct {
+    Object header;
+    const Builder *builder;
+    size_t target_count;
+} View;
+
+static const View *view_of(Value self)
 {
-    const Target *target =
-        value_is_string(name) ? builder_find(builder, sym_intern(string_str(name))) : NULL;
-    return target && target->kind == TARGET_RULE ? target : NULL;
+    return (const View *)value_to_object(self);
 }
 
-static bool existing_rule(Eval *ev, UNUSED Value self, const Value *args, Value *result)
+static const Target *find_rule(const View *view, Value name)
 {
-    Builder *builder = builder_for(ev, "existing_rule");
-    if (!builder)
-        return false;
-    const Target *rule = find_rule(builder, args[0]);
-    *result = rule ? describe_rule(eval_heap(ev), rule) : VALUE_NONE;
+    if (!value_is_string(name))
+        return NULL;
+    MapValue *index = int_map_find(&view->builder->by_name, sym_intern(string_str(name)).id);
+    if (!index || index->number >= view->target_count)
+        return NULL;
+    const Target *target = view->builder->targets.items[index->number];
+    return target->kind == TARGET_RULE ? target : NULL;
+}
+
+static bool view_get(Eval *ev, Value self, const Value *args, Value *result)
+{
+    const Target *rule = find_rule(view_of(self), args[0]);
+    Value otherwise = value_is_set(args[1]) ? args[1] : VALUE_NONE;
+    *result = rule ? describe_rule(eval_heap(ev), rule) : otherwise;
     return true;
 }
 
-/* existing_rules() gives a view with no data, since a macro that copied all rules in each call
- * would make loading quadratic. */
-
-static bool view_get(Eval *ev, UNUSED Value self, const Value *args, Value *result)
+static bool view_index(Eval *ev, Value self, Value key, Value *result)
 {
-    if (!existing_rule(ev, VALUE_UNSET, args, result))
-        return false;
-    if (value_is_none(*result) && value_is_set(args[1]))
-        *result = args[1];
+    const Target *rule = find_rule(view_of(self), key);
+    if (!rule)
+        return eval_fail(ev, "the package has no rule of that name yet");
+    *result = describe_rule(eval_heap(ev), rule);
     return true;
 }
 
-static bool view_index(Eval *ev, UNUSED Value self, Value key, Value *result)
+static bool view_contains(UNUSED Eval *ev, Value self, Value item, bool *result)
 {
-    return existing_rule(ev, VALUE_UNSET, &key, result) &&
-           (!value_is_none(*result) || eval_fail(ev, "the package has no rule of that name"));
+    *result = find_rule(view_of(self), item) != NULL;
+    return true;
 }
 
-static bool view_contains(Eval *ev, UNUSED Value self, Value item, bool *result)
+static bool view_truth(Value self)
 {
-    Builder *builder = builder_for(ev, "existing_rules");
-    *result = builder && find_rule(builder, item);
-    return builder != NULL;
+    const View *view = view_of(self);
+    for (size_t i = 0; i < view->target_count; i++) {
+        if (view->builder->targets.items[i]->kind == TARGET_RULE)
+            return true;
+    }
+    return false;
 }
 
-static bool list_rules(Eval *ev, bool with_names, bool with_rules, Value *list)
+static Value list_rules(Heap *heap, const View *view, bool with_names, bool with_rules)
 {
-    Builder *builder = builder_for(ev, "existing_rules");
-    Heap *heap = eval_heap(ev);
-    *list = list_new(heap, NULL, 0);
-    for (size_t i = 0; builder && i < builder->rules.count; i++) {
-        const Target *rule = builder->rules.items[i];
+    Value list = list_new(heap, NULL, 0);
+    for (size_t i = 0; i < view->target_count; i++) {
+        const Target *rule = view->builder->targets.items[i];
+        if (rule->kind != TARGET_RULE)
+            continue;
         Value pair[] = {string_of_sym(label_name(rule->label)),
                         with_rules ? describe_rule(heap, rule) : VALUE_NONE};
-        list_append(heap, *list,
+        list_append(heap, list,
                     with_names && with_rules ? tuple_new(heap, pair, 2) : pair[with_rules]);
     }
-    return builder != NULL;
+    return list;
 }
 
-static bool view_iterate(Eval *ev, UNUSED Value self, Value *list)
+static bool view_iterate(Eval *ev, Value self, Value *list)
 {
-    return list_rules(ev, true, false, list);
+    *list = list_rules(eval_heap(ev), view_of(self), true, false);
+    return true;
 }
 
-static bool view_keys(Eval *ev, UNUSED Value self, UNUSED const Value *args, Value *result)
+static bool view_keys(Eval *ev, Value self, UNUSED const Value *args, Value *result)
 {
-    return list_rules(ev, true, false, result);
+    return view_iterate(ev, self, result);
 }
 
-static bool view_values(Eval *ev, UNUSED Value self, UNUSED const Value *args, Value *result)
+static bool view_values(Eval *ev, Value self, UNUSED const Value *args, Value *result)
 {
-    return list_rules(ev, false, true, result);
+    *result = list_rules(eval_heap(ev), view_of(self), false, true);
+    return true;
 }
 
-static bool view_items(Eval *ev, UNUSED Value self, UNUSED const Value *args, Value *result)
+static bool view_items(Eval *ev, Value self, UNUSED const Value *args, Value *result)
 {
-    return list_rules(ev, true, true, result);
+    *result = list_rules(eval_heap(ev), view_of(self), true, true);
+    return true;
 }
 
 static const Type view_type = {
@@ -145,6 +163,7 @@ static const Type view_type = {
             {"values", view_values},
             {0},
         },
+    .truth = view_truth,
     .unhashable = true,
     .index = view_index,
     .contains = view_contains,
@@ -153,9 +172,24 @@ static const Type view_type = {
 
 static bool existing_rules(Eval *ev, UNUSED Value self, UNUSED const Value *args, Value *result)
 {
-    static const Object view = OBJECT_STATIC(&view_type);
-    *result = value_object(&view);
-    return builder_for(ev, "existing_rules") != NULL;
+    Builder *builder = builder_for(ev, "existing_rules");
+    if (!builder)
+        return false;
+    View *view = heap_new(eval_heap(ev), &view_type, sizeof *view);
+    view->builder = builder;
+    view->target_count = builder->targets.count;
+    *result = value_object(view);
+    return true;
+}
+
+static bool existing_rule(Eval *ev, UNUSED Value self, const Value *args, Value *result)
+{
+    Builder *builder = builder_for(ev, "existing_rule");
+    if (!builder)
+        return false;
+    const Target *rule = find_rule(&(View){.builder = builder, .target_count = SIZE_MAX}, args[0]);
+    *result = rule ? describe_rule(eval_heap(ev), rule) : VALUE_NONE;
+    return true;
 }
 
 static bool package_name(Eval *ev, UNUSED Value self, UNUSED const Value *args, Value *result)

@@ -149,7 +149,6 @@ static bool declare(const Call *call)
     rule->rule_class = rule_class;
     rule->visibility = call->slots[rule_class->common[COMMON_VISIBILITY]].value;
     rule->values = rule_values_pack(call->slots, rule_class->attr_count, macro);
-    vec_push(task_arena(call->builder->base.task), &call->builder->rules, rule);
     return compute_defaults(call, rule, macro) &&
            rule_declare_outputs(call->ev, call->builder, rule);
 }
