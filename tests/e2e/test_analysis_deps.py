@@ -89,13 +89,20 @@ def test_attributes_take_what_they_take_in_bazel(ws):
     implicit(name = "implicit")
     r(name = "select_open", mode = select({"//lib:open": "y"}))
     r(name = "select_closed", mode = select({"//lib:closed": "y"}))
-    r(name = "select_bad_value", mode = select({"//lib:open": "z"}))
-    r(name = "select_twice", deps = [":a"] + select({"//lib:open": [":a"]}))
     r(name = "select_not_taken", deps = select({"//lib:open": [], "//conditions:default": [":no"]}))
-    full(name = "select_empty", deps = select({"//lib:open": []}))
     """,
     )
-    analysed = ws.agrees(lambda: ws.run("build", "--nobuild", "-k", "//:all", code=1).prints())
+    # Bazel finds some of these while loading, which would fail all of a shared package.
+    for number, call in enumerate(
+        [
+            'r(name = "bad_value", mode = select({"//lib:open": "z"}))',
+            'r(name = "b"); r(name = "double", deps = [":b"] + select({"//lib:open": [":b"]}))',
+            'full(name = "empty", deps = select({"//lib:open": []}))',
+        ]
+    ):
+        ws.write({f"p{number}/BUILD": f'load("//lib:defs.bzl", "full", "r")\n{call}'})
+    result = ws.run("build", "--nobuild", "-k", "//...", code=1)
+    analysed = ws.agrees(lambda: [line for line in result.prints() if line != "ok b"])
     assert "ok deps_a" in analysed
 
 
