@@ -5,7 +5,6 @@ DEFS = """
     B = provider()
 
     def _impl(ctx):
-        print("ok", ctx.label.name)
         files = [ctx.actions.declare_file(name) for name in ctx.attr.makes]
         for file in files + ctx.outputs.outs:
             ctx.actions.write(file, "")
@@ -31,11 +30,19 @@ DEFS = """
         value = [target] if attr in ["deps", "files", "c"] else target
         r(name = attr + "_" + target, **{attr: value})
 
-    full = rule(lambda ctx: print("ok", ctx.label.name), attrs = {
+    # Bazel may run a rule that then fails, so only a dependent can tell that it was sound.
+    _witness = rule(lambda ctx: print(ctx.attr.of.label.name), attrs = {"of": attr.label()})
+
+    def witness_all():
+        for name, found in native.existing_rules().items():
+            if found["kind"] in ["r", "full", "implicit"]:
+                _witness(name = "witness_" + name, of = name, testonly = True)
+
+    full = rule(lambda ctx: [], attrs = {
         "deps": attr.label_list(allow_empty = False),
     })
 
-    implicit = rule(lambda ctx: print("ok", ctx.label.name), attrs = {
+    implicit = rule(lambda ctx: [], attrs = {
         "_dep": attr.label(default = "//lib:private"),
     })
 """
@@ -57,7 +64,7 @@ LIB = """
 
 
 def write(ws, build):
-    head = '\n    load("//lib:defs.bzl", "full", "implicit", "r", "use")'
+    head = '\n    load("//lib:defs.bzl", "full", "implicit", "r", "use", "witness_all")'
     ws.write({"lib/defs.bzl": DEFS, "lib/BUILD": LIB, "BUILD": head + build})
 
 
@@ -90,6 +97,7 @@ def test_attributes_take_what_they_take_in_bazel(ws):
     r(name = "select_open", mode = select({"//lib:open": "y"}))
     r(name = "select_closed", mode = select({"//lib:closed": "y"}))
     r(name = "select_not_taken", deps = select({"//lib:open": [], "//conditions:default": [":no"]}))
+    witness_all()
     """,
     )
     # Bazel finds some of these while loading, which would fail all of a shared package.
@@ -100,10 +108,11 @@ def test_attributes_take_what_they_take_in_bazel(ws):
             'full(name = "empty", deps = select({"//lib:open": []}))',
         ]
     ):
-        ws.write({f"p{number}/BUILD": f'load("//lib:defs.bzl", "full", "r")\n{call}'})
+        load = 'load("//lib:defs.bzl", "full", "r", "witness_all")'
+        ws.write({f"p{number}/BUILD": f"{load}\n{call}\nwitness_all()"})
     result = ws.run("build", "--nobuild", "-k", "//...", code=1)
-    analysed = ws.agrees(lambda: [line for line in result.prints() if line != "ok b"])
-    assert "ok deps_a" in analysed
+    analysed = ws.agrees(lambda: [line for line in result.prints() if line != "b"])
+    assert "deps_a" in analysed
 
 
 def test_a_typo_gets_its_place_the_nearest_name_and_the_chain(ws):

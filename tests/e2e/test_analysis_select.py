@@ -266,5 +266,7 @@ def test_a_transition_that_never_settles_is_refused(ws):
     r = rule(lambda ctx: [], attrs = {"dep": attr.label(cfg = t)})
     """
     ws.write({"defs.bzl": DEFS, "BUILD": SETTINGS, "p/t.bzl": bzl})
-    ws.write({"p/BUILD": 'load(":t.bzl", "r")\nr(name = "x", dep = ":y")\nr(name = "y", dep = ":x")'})
+    ws.write(
+        {"p/BUILD": 'load(":t.bzl", "r")\nr(name = "x", dep = ":y")\nr(name = "y", dep = ":x")'}
+    )
     assert "[too-many-configurations]" in ws.run("build", "//p:x", code=1).err
