@@ -3,7 +3,6 @@
 #include "cli/console.h"
 #include "cli/test_report.h"
 #include "cli/wording.h"
-#include "plan/expand.h"
 
 static void add_running(Buf *out, const struct RunningAction *action)
 {
@@ -42,9 +41,9 @@ static void show_progress(void *context, const ExecProgress *progress)
     arena_release(scratch);
 }
 
-static Str owner_label(const Plan *plan, ActionId action)
+static Str owner_label(const ExecDisplay *display, const ExecCommand *command)
 {
-    return plan_str(plan, plan_target(plan, plan_action(plan, action)->owner)->label);
+    return plan_str(display->plan, plan_target(display->plan, command->owner)->label);
 }
 
 static void show_subcommand(void *context, const ExecCommand *command)
@@ -52,13 +51,8 @@ static void show_subcommand(void *context, const ExecCommand *command)
     const ExecDisplay *display = context;
     ArenaMark scratch = scratch_begin(NULL);
     Buf text = {.arena = scratch.arena};
-    buf_add(&text, STR("SUBCOMMAND: #"));
-    if (command->action) {
-        Str message = plan_action_message(scratch.arena, display->plan, command->action);
-        buf_format(&text, " %s [action '" STR_FMT "']",
-                   owner_label(display->plan, command->action).ptr, STR_ARG(message));
-    }
-    buf_add_char(&text, '\n');
+    buf_format(&text, "SUBCOMMAND: # %s [action '" STR_FMT "']\n",
+               owner_label(display, command).ptr, STR_ARG(command->message));
     wording_command(&text, command,
                     str_is(options_string(display->options, FLAG_SUBCOMMANDS), "pretty_print"));
     console_print(TEXT_SUBCOMMAND, buf_str(&text));
@@ -76,10 +70,9 @@ static void show_finished(void *context, const ExecCommand *command, Str output,
         buf_add(&text, output);
         console_report_with(SEVERITY_ERROR, err, buf_str(&text));
     } else if (!display->output_filter ||
-               regex_matches(display->output_filter, owner_label(display->plan, command->action))) {
-        Str message = plan_action_message(scratch.arena, display->plan, command->action);
-        Diag heading = {.message =
-                            str_format(scratch.arena, "From " STR_FMT ":", STR_ARG(message))};
+               regex_matches(display->output_filter, owner_label(display, command))) {
+        Diag heading = {
+            .message = str_format(scratch.arena, "From " STR_FMT ":", STR_ARG(command->message))};
         console_report_with(SEVERITY_INFO, &heading, output);
     }
     arena_release(scratch);

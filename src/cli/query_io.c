@@ -1,0 +1,44 @@
+#include "cli/query_io.h"
+
+#include "base/fs.h"
+#include "cli/console.h"
+
+bool query_read_text(const Invocation *inv, Str *text, Diag *err)
+{
+    Str file = options_string(inv->options, FLAG_QUERY_FILE);
+    *text = str_join(arena_forever(), inv->arguments, STR(" "));
+    if (!file.len)
+        return true;
+    if (text->len)
+        return diag_usage(err, "unexpected-argument", NO_LOC,
+                          "an expression comes both from --query_file and as an argument");
+    if (!fs_read(arena_forever(), invocation_path(inv, file), text, err)) {
+        err->exit_code = EXIT_USAGE;
+        return false;
+    }
+    *text = str_skip_bom(*text);
+    return true;
+}
+
+QueryOutput query_output_open(const Invocation *inv)
+{
+    Str file = options_string(inv->options, FLAG_OUTPUT_FILE);
+    return (QueryOutput){file.len ? invocation_path(inv, file) : file};
+}
+
+void query_output_write(void *output, Str text)
+{
+    QueryOutput *self = output;
+    if (self->path.len)
+        buf_add(&self->held, text);
+    else
+        console_print(TEXT_ANSWER, text);
+}
+
+bool query_output_close(QueryOutput *output, bool is_whole, Diag *err)
+{
+    bool ok = is_whole &&
+              (!output->path.len || fs_write(output->path, buf_str(&output->held), 0644, err));
+    buf_free(&output->held);
+    return ok;
+}
