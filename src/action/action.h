@@ -19,9 +19,13 @@ typedef struct {
     Str text;                /* ARG_STRING, ARG_FAILURE */
     Value operand;           /* ARG_FILE: a File. ARG_EACH, ARG_JOINED: a depset, list or tuple. */
     uint32_t count;          /* ARG_PARAM_FILE */
-    const ArgMapper *mapper; /* without one, the items are files or strings */
+    const ArgMapper *mapper; /* without one, the items are all files, or are written as text */
+    Value map_each;          /* a Starlark function in place of `mapper` */
     Str format, name, before, after;
 } Arg;
+
+/* A value as a command line spells it when nothing maps it. */
+Str arg_text(Arena *arena, Value item);
 
 /* Start with `{.arena = arena}`. Strings are borrowed until the action is registered. */
 typedef struct {

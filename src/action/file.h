@@ -33,4 +33,19 @@ static inline const File *value_as_file(Value v)
 
 typedef VEC(const File *) FileList;
 
+/* Starlark's `root`: "bazel-out/k8-opt/bin", or empty for the sources. */
+Value file_root_new(Heap *heap, Str path);
+
+/* Appends the files of a depset, list or tuple that holds nothing else. */
+void files_append(Arena *arena, FileList *list, Value set);
+
+Value files_to_list(Heap *heap, FileList files);
+Value files_to_depset(Heap *heap, FileList files);
+
+/* The only file of a depset, or NULL if it has none or several. It stops at the second. */
+const File *files_single(Value depset);
+
+/* Checks that `set` is None, unset, or a depset, list or tuple of files. */
+MUST_USE bool files_check(Eval *ev, Value set, const char *what);
+
 #endif

@@ -7,6 +7,8 @@
 
 void plain_rules_install(Loader *loader);
 
-extern const RuleDef test_suite_rule;
+extern const RuleDef genrule_rule, filegroup_rule, test_suite_rule;
+extern const RuleDef sh_library_rule, sh_binary_rule, sh_test_rule;
+extern const RuleDef py_library_rule, py_binary_rule, py_test_rule;
 
 #endif

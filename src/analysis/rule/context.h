@@ -47,7 +47,8 @@ typedef struct {
 /* Runs the implementation. The caller fills in `deps` of the result, and then shares it. */
 Configured *rule_run(const RuleInputs *inputs, Diag *err);
 
-/* The Configured of a source file, and of an output file whose rule has been analysed. */
+/* The Configured of a source file, and of an output file whose rule has been analysed. The latter
+ * has the rule in `deps`. */
 Configured *configured_source_file(const Target *file);
 Configured *configured_output_file(const Target *file, const Configured *rule);
 

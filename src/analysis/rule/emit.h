@@ -7,13 +7,15 @@
 
 typedef struct Emitter Emitter;
 
-Emitter *emitter_new(PlanWriter *writer);
+/* `map_each` functions run in the emitter, on behalf of `root`. */
+Emitter *emitter_new(Task *root, PlanWriter *writer);
 void emitter_free(Emitter *emitter);
 
-/* Writes the target and all that it depends on, with their actions; each only once. */
+/* Writes the target and all that it depends on, with their actions; each only once.
+ * A file or an alias gets a row of its own only when it is named here. */
 MUST_USE bool emit_target(Emitter *emitter, const Configured *target, TargetId *id, Diag *err);
 
-/* All that a request for the target builds, given --output_groups. */
+/* All that a request for the target builds, given the items of --output_groups. */
 SetId emit_wanted(Emitter *emitter, const Configured *target, StrList output_groups);
 
 #endif

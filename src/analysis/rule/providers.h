@@ -5,8 +5,6 @@
 #include "analysis/configured.h"
 
 extern const Provider default_info_provider;
-
-/* Instances are structs with a depset for each group. */
 extern const Provider output_group_info_provider;
 
 /* Structs with `environment`, a dict, and `inherited_environment`, a list. */

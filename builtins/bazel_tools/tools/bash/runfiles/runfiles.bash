@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# Finds a script's runfiles. Source it with the same lines as under Bazel, then call
+#     rlocation WORKSPACE/path/to/file
+
+if [[ ! -d ${RUNFILES_DIR:-} && ! -f ${RUNFILES_MANIFEST_FILE:-} ]]; then
+  if [[ -d $0.runfiles ]]; then
+    export RUNFILES_DIR=$0.runfiles
+  elif [[ -f $0.runfiles_manifest ]]; then
+    export RUNFILES_MANIFEST_FILE=$0.runfiles_manifest
+  fi
+fi
+
+# Prints where the manifest puts the path, or a folder above it.
+_runfiles_from_manifest() {
+  local name target
+  while IFS=' ' read -r name target; do
+    if [[ $1 == "$name" || $1 == "$name"/* ]] && [[ -e $target${1#"$name"} ]]; then
+      printf '%s\n' "$target${1#"$name"}"
+      return
+    fi
+  done <"$RUNFILES_MANIFEST_FILE"
+}
+
+# Prints the path of a runfile, or nothing if there is none. An absolute path stays as it is.
+rlocation() {
+  case $1 in
+    /*)
+      printf '%s\n' "$1"
+      return
+      ;;
+    ../* | */.. | */../* | ./* | */./* | */. | *//*)
+      echo "rlocation: the path '$1' is not normalized" >&2
+      return 1
+      ;;
+  esac
+  if [[ -n ${RUNFILES_DIR:-} && -e $RUNFILES_DIR/$1 ]]; then
+    printf '%s\n' "$RUNFILES_DIR/$1"
+  elif [[ -f ${RUNFILES_MANIFEST_FILE:-} ]]; then
+    _runfiles_from_manifest "$1"
+  elif [[ ! -d ${RUNFILES_DIR:-} ]]; then
+    echo "rlocation: neither RUNFILES_DIR nor RUNFILES_MANIFEST_FILE leads to runfiles" >&2
+    return 1
+  fi
+}
+
+# Exports the variables by which the programs that this script starts find the same runfiles.
+runfiles_export_envvars() {
+  local manifest=${RUNFILES_MANIFEST_FILE:-} dir=${RUNFILES_DIR:-}
+  if [[ ! -d $dir && -f $manifest && -d ${manifest%[/_]*} ]]; then
+    dir=${manifest%[/_]*} # X.runfiles/MANIFEST or X.runfiles_manifest
+  fi
+  if [[ ! -f $manifest && -f $dir/MANIFEST ]]; then
+    manifest=$dir/MANIFEST
+  fi
+  [[ -d $dir || -f $manifest ]] || return 1
+  export RUNFILES_DIR=$dir JAVA_RUNFILES=$dir RUNFILES_MANIFEST_FILE=$manifest
+}
+
+export -f _runfiles_from_manifest rlocation runfiles_export_envvars

@@ -1,0 +1,171 @@
+#include "analysis/rule/ctx_value.h"
+
+#include "analysis/rule/expand.h"
+#include "load/label_value.h"
+
+static Value make_actions(RuleContext *ctx)
+{
+    return handle_new(ctx, &ctx_actions_type, 0);
+}
+
+static Value make_label(RuleContext *ctx)
+{
+    return label_value(ctx->label);
+}
+
+static Value make_workspace_name(RuleContext *ctx)
+{
+    Str name;
+    if (!task_repo_hooks(ctx->in.task)->workspace_name(ctx->in.task, &name, eval_diag(ctx->ev)))
+        return VALUE_UNSET;
+    return string_new(ctx->heap, name);
+}
+
+static Value make_build_file_path(RuleContext *ctx)
+{
+    Label file = ctx->in.rule->package->build_file;
+    Label in_main = label_make((PackageId){.path = label_package(file).path}, label_name(file));
+    return string_new(ctx->heap, label_exec_path(ctx->arena, in_main));
+}
+
+static Value make_features(RuleContext *ctx)
+{
+    StrList enabled, disabled;
+    ctx_features(ctx, &enabled, &disabled);
+    return list_of_strings(ctx->heap, enabled);
+}
+
+static Value make_disabled_features(RuleContext *ctx)
+{
+    StrList enabled, disabled;
+    ctx_features(ctx, &enabled, &disabled);
+    return list_of_strings(ctx->heap, disabled);
+}
+
+static Value make_build_setting_value(RuleContext *ctx)
+{
+    if (!value_is_set(ctx->in.build_setting_value))
+        eval_fail(ctx->ev, "only a rule with `build_setting` has a build_setting_value");
+    return ctx->in.build_setting_value;
+}
+
+static void append_aspect_id(RuleContext *ctx, Value list, const Aspect *aspect)
+{
+    Str id = str_format(ctx->arena, "%s%%%s", label_cstr(aspect->file), sym_cstr(aspect->name));
+    list_append(ctx->heap, list, string_new(ctx->heap, id));
+}
+
+static Value make_aspect_ids(RuleContext *ctx)
+{
+    Value ids = list_new(ctx->heap, NULL, 0);
+    if (!ctx->in.aspect)
+        return ids;
+    const Configured *base = ctx->in.base;
+    for (size_t i = 0; i < base->dep_count; i++) {
+        if (base->deps[i]->aspect && label_equal(base->deps[i]->label, base->label))
+            append_aspect_id(ctx, ids, base->deps[i]->aspect);
+    }
+    append_aspect_id(ctx, ids, ctx->in.aspect);
+    return ids;
+}
+
+/* Every rule that asks declares the same action, and the plan keeps one. The content is what
+ * Bazel puts in unstamped outputs. */
+static Value make_status_file(RuleContext *ctx, Str name, Str content)
+{
+    if (config_bool(ctx->in.config, FLAG_STAMP)) {
+        eval_fail(ctx->ev, "--stamp is not supported for rules that read " STR_FMT, STR_ARG(name));
+        diag_fix(eval_diag(ctx->ev), "build with --nostamp");
+        return VALUE_UNSET;
+    }
+    const File *file = file_generated(STR("bazel-out"), name, FILE_OUTPUT, NO_LABEL);
+    ActionSpec spec = {.kind = ACTION_WRITE,
+                       .mnemonic = STR("BazelWorkspaceStatusAction"),
+                       .message = STR("Writing file %{output}"),
+                       .outputs = {&file, 1},
+                       .command = {.arena = ctx->arena}};
+    command_add(&spec.command, content);
+    ctx_add_action(ctx, &spec);
+    return value_object(file);
+}
+
+static Value make_info_file(RuleContext *ctx)
+{
+    return make_status_file(ctx, STR("stable-status.txt"),
+                            STR("BUILD_EMBED_LABEL \nBUILD_HOST redacted\nBUILD_USER redacted\n"));
+}
+
+static Value make_version_file(RuleContext *ctx)
+{
+    return make_status_file(ctx, STR("volatile-status.txt"), STR("BUILD_TIMESTAMP 0\n"));
+}
+
+/* The most used come first. */
+static const Member ctx_members[] = {
+    {"actions", make_actions},
+    {"attr", ctx_make_attr},
+    {"files", ctx_make_files},
+    {"label", make_label},
+    {"file", ctx_make_file},
+    {"outputs", ctx_make_outputs},
+    {"executable", ctx_make_executable},
+    {"rule", ctx_make_rule},
+    {"aspect_ids", make_aspect_ids},
+    {"bin_dir", ctx_make_bin_dir},
+    {"build_file_path", make_build_file_path},
+    {"build_setting_value", make_build_setting_value},
+    {"configuration", ctx_make_configuration},
+    {"disabled_features", make_disabled_features},
+    {"exec_groups", ctx_make_exec_groups},
+    {"features", make_features},
+    {"fragments", ctx_make_fragments},
+    {"genfiles_dir", ctx_make_bin_dir},
+    {"info_file", make_info_file},
+    {"split_attr", ctx_make_split_attr},
+    {"toolchains", ctx_make_toolchains},
+    {"var", ctx_variables},
+    {"version_file", make_version_file},
+    {"workspace_name", make_workspace_name},
+    {0},
+};
+
+static bool ctx_get_attr(Eval *ev, Value self, Sym name, Value *result)
+{
+    return members_get(ev, self, ctx_members, name, result);
+}
+
+static void ctx_attr_names(Value self UNUSED, Arena *arena, StrList *names)
+{
+    members_names(ctx_members, arena, names);
+}
+
+static void ctx_repr(Value self, Buf *out)
+{
+    const Handle *live = handle_if_live(self);
+    if (live)
+        buf_format(out, "<%s context for %s>", live->ctx->in.aspect ? "aspect" : "rule",
+                   label_cstr(live->ctx->label));
+    else
+        buf_add(out, STR("<rule context>"));
+}
+
+static const Type ctx_type = {
+    .name = "ctx",
+    .methods = ctx_methods,
+    .repr = ctx_repr,
+    .get_attr = ctx_get_attr,
+    .attr_names = ctx_attr_names,
+};
+
+Value ctx_value_new(RuleContext *ctx)
+{
+    return handle_new(ctx, &ctx_type, 0);
+}
+
+RuleContext *value_as_rule_context(Value v)
+{
+    if (!value_is_set(v) || (!value_as(v, &ctx_type) && !value_as(v, &ctx_actions_type)))
+        return NULL;
+    const Handle *live = handle_if_live(v);
+    return live ? live->ctx : NULL;
+}

@@ -1,0 +1,19 @@
+/* What the rules that run shell commands and tools have in common. */
+#ifndef THYME_ANALYSIS_RULE_SPAWN_H
+#define THYME_ANALYSIS_RULE_SPAWN_H
+
+#include "analysis/rule/context.h"
+
+/* Adds all that a tool needs to run: its files, its executable and its runfiles. */
+void spawn_add_tool(DepsetBuilder *inputs, const Configured *tool);
+
+/* Gives the words that make the shell run `command`: "bash -c COMMAND". One that is too long for
+ * an argument is written to a script, which joins `inputs`, and the words are "bash SCRIPT". */
+MUST_USE bool spawn_shell_words(RuleContext *ctx, Str command, StrList *words,
+                                DepsetBuilder *inputs, Diag *err);
+
+/* Registers an action that writes a file. */
+MUST_USE bool ctx_write(RuleContext *ctx, const File *output, Str content, bool executable,
+                        Diag *err);
+
+#endif

@@ -1,0 +1,202 @@
+#include "analysis/rule/expand.h"
+#include "analysis/rule/spawn.h"
+#include "base/path.h"
+#include "rules/plain.h"
+
+enum {
+    GENRULE_SRCS,
+    GENRULE_OUTS,
+    GENRULE_CMD,
+    GENRULE_CMD_BASH,
+    GENRULE_CMD_BAT,
+    GENRULE_CMD_PS,
+    GENRULE_TOOLS,
+    GENRULE_EXEC_TOOLS,
+    GENRULE_EXECUTABLE,
+    GENRULE_LOCAL,
+    GENRULE_MESSAGE,
+    GENRULE_OUTPUT_TO_BINDIR,
+    GENRULE_OUTPUT_LICENSES,
+    GENRULE_STAMP,
+    GENRULE_HEURISTIC_LABEL_EXPANSION,
+    GENRULE_ATTR_COUNT
+};
+
+static const AttrDef genrule_attrs[GENRULE_ATTR_COUNT] = {
+    [GENRULE_SRCS] = {"srcs", ATTR_LABEL_LIST, ATTR_ALLOW_FILES, .doc = "The command's inputs."},
+    [GENRULE_OUTS] = {"outs", ATTR_OUTPUT_LIST, ATTR_MANDATORY | ATTR_FIXED,
+                      .doc = "The files that the command makes."},
+    [GENRULE_CMD] = {"cmd", ATTR_STRING,
+                     .doc = "A Bash command, with Make variables and $(location)."},
+    [GENRULE_CMD_BASH] = {"cmd_bash", ATTR_STRING, .doc = "Used in place of cmd, if it is given."},
+    [GENRULE_CMD_BAT] = {"cmd_bat", ATTR_STRING, .doc = "For cmd.exe; used only on Windows."},
+    [GENRULE_CMD_PS] = {"cmd_ps", ATTR_STRING, .doc = "For PowerShell; used only on Windows."},
+    [GENRULE_TOOLS] = {"tools", ATTR_LABEL_LIST, ATTR_ALLOW_FILES | ATTR_EXEC,
+                       .doc = "Programs that the command runs. They come with their runfiles."},
+    [GENRULE_EXEC_TOOLS] = {"exec_tools", ATTR_LABEL_LIST, ATTR_ALLOW_FILES | ATTR_EXEC,
+                            .doc = "The same as tools."},
+    [GENRULE_EXECUTABLE] = {"executable", ATTR_BOOL, ATTR_FIXED,
+                            .doc = "The one output is a program that `run` can start."},
+    [GENRULE_LOCAL] = {"local", ATTR_BOOL, .doc = "Run the command with no sandbox."},
+    [GENRULE_MESSAGE] = {"message", ATTR_STRING, .doc = "Shown while the command runs."},
+    [GENRULE_OUTPUT_TO_BINDIR] = {"output_to_bindir", ATTR_BOOL, ATTR_FIXED,
+                                  .doc = "Has no effect: all outputs go to the bin folder."},
+    [GENRULE_OUTPUT_LICENSES] = {"output_licenses", ATTR_STRING_LIST,
+                                 .doc = "Has no effect, as in Bazel."},
+    [GENRULE_STAMP] = {"stamp", ATTR_INT, ATTR_REFUSED, "0",
+                       .doc = "Not supported: gives the command the workspace status."},
+    [GENRULE_HEURISTIC_LABEL_EXPANSION] = {"heuristic_label_expansion", ATTR_BOOL, ATTR_REFUSED,
+                                           .doc = "Not supported: write $(location LABEL)."},
+};
+
+/* ---- Its own Make variables ---- */
+
+static FileList unique_sources(RuleContext *ctx)
+{
+    FileList files = ctx_files(ctx, GENRULE_SRCS);
+    IntMap seen = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < files.count; i++) {
+        if (int_map_add(ctx->arena, &seen, files.items[i]->path.id))
+            files.items[kept++] = files.items[i];
+    }
+    files.count = kept;
+    return files;
+}
+
+static bool add_paths(FileList files, Buf *out)
+{
+    for (size_t i = 0; i < files.count; i++) {
+        if (i)
+            buf_add_char(out, ' ');
+        buf_add(out, file_path(files.items[i]));
+    }
+    return true;
+}
+
+static bool add_only_path(FileList files, char variable, const char *attr, const char *for_all,
+                          Buf *out, Diag *err)
+{
+    if (files.count == 1)
+        return add_paths(files, out);
+    diag_set(err, "ambiguous-location", NO_LOC,
+             "$%c needs exactly one file in %s, but there are %zu", variable, attr, files.count);
+    return diag_fix(err, "write $(%s) for all, or $(location LABEL) for one", for_all);
+}
+
+static bool add_rule_dir(RuleContext *ctx, Buf *out)
+{
+    Str package = package_exec_path(ctx->arena, label_package(ctx->label));
+    buf_add(out, path_join(ctx->arena, config_bin_dir(ctx->in.config), package));
+    return true;
+}
+
+static bool add_output_dir(RuleContext *ctx, Buf *out)
+{
+    FileList outs = ctx_outputs(ctx, GENRULE_OUTS);
+    if (outs.count > 1)
+        return add_rule_dir(ctx, out);
+    buf_add(out, path_dirname(file_path(outs.items[0])));
+    return true;
+}
+
+static bool expand_own_variable(RuleContext *ctx, Str name, Buf *out, bool *found, Diag *err)
+{
+    *found = true;
+    if (str_is(name, "@"))
+        return add_only_path(ctx_outputs(ctx, GENRULE_OUTS), '@', "outs", "OUTS", out, err);
+    if (str_is(name, "<"))
+        return add_only_path(unique_sources(ctx), '<', "srcs", "SRCS", out, err);
+    if (str_is(name, "OUTS"))
+        return add_paths(ctx_outputs(ctx, GENRULE_OUTS), out);
+    if (str_is(name, "SRCS"))
+        return add_paths(unique_sources(ctx), out);
+    if (str_is(name, "@D"))
+        return add_output_dir(ctx, out);
+    if (str_is(name, "RULEDIR"))
+        return add_rule_dir(ctx, out);
+    *found = false;
+    return true;
+}
+
+/* ---- The action ---- */
+
+static bool expand_command(RuleContext *ctx, Str *command, Diag *err)
+{
+    size_t attr = ctx_string(ctx, GENRULE_CMD_BASH).len ? GENRULE_CMD_BASH : GENRULE_CMD;
+    if (attr == GENRULE_CMD && !rule_attr_is_given(ctx->in.rule, attr))
+        return ctx_fail(ctx, NO_ATTR, err, "it needs a command for Bash, in cmd or cmd_bash");
+    Expansion expansion = {.how = EXPAND_VARIABLES | EXPAND_LOCATIONS | EXPAND_EXEC_PATHS,
+                           .special = expand_own_variable};
+    if (!expand_attr_text(ctx, attr, &expansion, ctx_string(ctx, attr), command, err))
+        return false;
+    *command = str_concat(ctx->arena, STR("set -euo pipefail; "), *command);
+    return true;
+}
+
+static void add_inputs(RuleContext *ctx, DepsetBuilder *inputs)
+{
+    DepList srcs = ctx_deps(ctx, GENRULE_SRCS);
+    for (size_t i = 0; i < srcs.count; i++)
+        depset_add_child(inputs, srcs.items[i]->files);
+    const size_t tool_attrs[] = {GENRULE_TOOLS, GENRULE_EXEC_TOOLS,
+                                 ctx_common(ctx, COMMON_TOOLCHAINS)};
+    for (size_t i = 0; i < ARRAY_LEN(tool_attrs); i++) {
+        DepList tools = ctx_deps(ctx, tool_attrs[i]);
+        for (size_t j = 0; j < tools.count; j++)
+            spawn_add_tool(inputs, tools.items[j]);
+    }
+}
+
+static bool register_command(RuleContext *ctx, FileList outs, Diag *err)
+{
+    Str command;
+    StrList words = {0};
+    DepsetBuilder inputs = {.arena = ctx->arena};
+    add_inputs(ctx, &inputs);
+    if (!expand_command(ctx, &command, err) ||
+        !spawn_shell_words(ctx, command, &words, &inputs, err))
+        return false;
+
+    Str message = ctx_string(ctx, GENRULE_MESSAGE);
+    ActionSpec spec = {
+        .kind = ACTION_SPAWN,
+        .mnemonic = STR("Genrule"),
+        .message = str_concat(ctx->arena, message.len ? message : STR("Executing genrule"),
+                              STR(" %{label}")),
+        .inputs = depset_build(&inputs, ctx->heap, ORDER_DEFAULT),
+        .outputs = outs,
+        .command = {.arena = ctx->arena},
+        .use_default_env = true,
+    };
+    command_add_all(&spec.command, words);
+    if (ctx_bool(ctx, GENRULE_LOCAL))
+        spec.exec_info = list_of_strings(ctx->heap, (StrList){&STR("local"), 1});
+    return ctx_register(ctx, &spec, err);
+}
+
+static bool genrule_analyse(RuleContext *ctx, Diag *err)
+{
+    FileList outs = ctx_outputs(ctx, GENRULE_OUTS);
+    if (!outs.count)
+        return ctx_fail(ctx, GENRULE_OUTS, err, "it needs at least one file");
+    if (ctx_bool(ctx, GENRULE_EXECUTABLE)) {
+        if (outs.count > 1)
+            return ctx_fail(ctx, GENRULE_EXECUTABLE, err,
+                            "an executable genrule has one output, but this has %zu", outs.count);
+        ctx->executable = outs.items[0];
+    }
+    ctx->files = files_to_depset(ctx->heap, outs);
+    RunfilesBuilder runfiles = {.arena = ctx->arena};
+    runfiles_add_files(&runfiles, ctx->files);
+    ctx->data_runfiles = runfiles_build(&runfiles, ctx->heap);
+    return register_command(ctx, outs, err);
+}
+
+const RuleDef genrule_rule = {
+    .name = "genrule",
+    .attrs = genrule_attrs,
+    .attr_count = GENRULE_ATTR_COUNT,
+    .analyse = genrule_analyse,
+    .doc = "Makes files with a Bash command.",
+};

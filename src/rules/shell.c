@@ -1,0 +1,83 @@
+/* sh_library, sh_binary and sh_test. */
+#include "analysis/rule/context.h"
+#include "rules/plain.h"
+
+enum { SH_SRCS, SH_DEPS, SH_DATA, SH_ATTR_COUNT };
+
+static const AttrDef sh_attrs[SH_ATTR_COUNT] = {
+    [SH_SRCS] = {"srcs", ATTR_LABEL_LIST, ATTR_ALLOW_FILES,
+                 .doc = "The scripts. A binary or a test has exactly one, which is executable."},
+    [SH_DEPS] = {"deps", ATTR_LABEL_LIST, .doc = "Libraries whose scripts these use."},
+    [SH_DATA] = {"data", ATTR_LABEL_LIST, ATTR_ALLOW_FILES,
+                 .doc = "Files and programs that the scripts need when they run."},
+};
+
+static void set_runfiles(RuleContext *ctx)
+{
+    RunfilesBuilder runfiles = {.arena = ctx->arena};
+    runfiles_add_files(&runfiles, ctx->files);
+    ctx_add_data_runfiles(ctx, SH_DATA, &runfiles);
+    ctx_add_dep_runfiles(ctx, SH_SRCS, &runfiles);
+    ctx_add_dep_runfiles(ctx, SH_DEPS, &runfiles);
+    ctx->default_runfiles = ctx->data_runfiles = runfiles_build(&runfiles, ctx->heap);
+}
+
+static bool library_analyse(RuleContext *ctx, Diag *err UNUSED)
+{
+    DepsetBuilder files = {.arena = ctx->arena};
+    for (size_t attr = 0; attr < SH_ATTR_COUNT; attr++) {
+        DepList deps = ctx_deps(ctx, attr);
+        for (size_t i = 0; i < deps.count; i++)
+            depset_add_child(&files, deps.items[i]->files);
+    }
+    ctx->files = depset_build(&files, ctx->heap, ORDER_DEFAULT);
+    set_runfiles(ctx);
+    return true;
+}
+
+static bool binary_analyse(RuleContext *ctx, Diag *err)
+{
+    FileList files = ctx_files(ctx, SH_SRCS);
+    if (files.count != 1)
+        return ctx_fail(ctx, SH_SRCS, err, "it needs exactly one file, but has %zu", files.count);
+
+    ctx->executable = ctx_declare(ctx, sym_str(label_name(ctx->label)), FILE_OUTPUT);
+    ActionSpec spec = {
+        .kind = ACTION_SYMLINK,
+        .flags = ACTION_EXECUTABLE,
+        .mnemonic = STR("ExecutableSymlink"),
+        .message = STR("Symlinking %{label}"),
+        .inputs = files_to_depset(ctx->heap, files),
+        .outputs = {&ctx->executable, 1},
+    };
+    vec_push(ctx->arena, &files, ctx->executable);
+    ctx->files = files_to_depset(ctx->heap, files);
+    set_runfiles(ctx);
+    return ctx_register(ctx, &spec, err);
+}
+
+const RuleDef sh_library_rule = {
+    .name = "sh_library",
+    .attrs = sh_attrs,
+    .attr_count = SH_ATTR_COUNT,
+    .analyse = library_analyse,
+    .doc = "Gathers scripts for other scripts to use.",
+};
+
+const RuleDef sh_binary_rule = {
+    .name = "sh_binary",
+    .attrs = sh_attrs,
+    .attr_count = SH_ATTR_COUNT,
+    .flags = RULE_EXECUTABLE,
+    .analyse = binary_analyse,
+    .doc = "A script as a program, with its runfiles.",
+};
+
+const RuleDef sh_test_rule = {
+    .name = "sh_test",
+    .attrs = sh_attrs,
+    .attr_count = SH_ATTR_COUNT,
+    .flags = RULE_TEST,
+    .analyse = binary_analyse,
+    .doc = "A script as a test.",
+};
