@@ -146,17 +146,6 @@ static void request_bare(Planner *planner, Selected selected, uint32_t flags)
     plan_add_requested(planner->writer, plan_add_target(planner->writer, &row));
 }
 
-/* An alias gets a row of its own, so that results are shown under the name that was asked for.
- * As in Bazel, it can be run but is not a test. */
-static TargetId add_alias_row(Planner *planner, const Target *alias, TargetId actual)
-{
-    PlanTarget row = *plan_edit_target(planner->writer, actual);
-    name_row(planner, &row, alias);
-    row.flags &= ~(uint32_t)(TARGET_TEST | TARGET_RUN_TEST);
-    row.deps = plan_add_ids(planner->writer, (IdSpan){&actual, 1});
-    return plan_add_target(planner->writer, &row);
-}
-
 static bool request_built(Planner *planner, Selected selected, const Configured *target, Diag *err)
 {
     TargetId id;
@@ -164,9 +153,12 @@ static bool request_built(Planner *planner, Selected selected, const Configured 
         return false;
     SetId wanted =
         emit_wanted(planner->emitter, target, options_list(planner->options, FLAG_OUTPUT_GROUPS));
-    if (target->target != selected.target)
-        id = add_alias_row(planner, selected.target, id);
     PlanTarget *row = plan_edit_target(planner->writer, id);
+    if (target->target != selected.target) {
+        /* As in Bazel, an alias of a test can be run, but is no test. */
+        name_row(planner, row, selected.target);
+        row->flags &= ~(uint32_t)TARGET_TEST;
+    }
     row->wanted = wanted;
     row->flags |= TARGET_REQUESTED | (selected.runs ? TARGET_RUN_TEST : 0);
     plan_add_requested(planner->writer, id);
@@ -327,7 +319,7 @@ bool analysis_plan(Task *root, const AnalysisRequest *request, PlanWriter *write
         .options = task_options(root),
         .request = request,
         .writer = writer,
-        .emitter = emitter_new(writer),
+        .emitter = emitter_new(root, writer),
         .failures = {.arena = &arena, .keep_going = request->keep_going},
     };
     Diag err = {0};

@@ -223,7 +223,6 @@ static bool check_rule_kind(const Job *job, const Edge *edge, const Configured *
 static bool check_executable(const Job *job, const Edge *edge, const Configured *dep, Diag *err)
 {
     return !(edge_attr(edge)->flags & ATTR_EXECUTABLE) || dep->executable ||
-           count_files(dep->files, NULL, 2) == 1 ||
            EDGE_FAIL(job, edge, err, "not-executable",
                      "%s does not refer to a valid executable target", label_cstr(dep->label));
 }

@@ -6,9 +6,12 @@ DEFS = """
     Marked = provider()
     Names = provider(fields = ["names"])
     Count = provider(fields = ["count"])
-    Seen = provider(fields = ["text"])
 
-    NODE = {"deps": attr.label_list(allow_files = True), "data": attr.label_list(), "outs": attr.output_list()}
+    NODE = {
+        "deps": attr.label_list(allow_files = True),
+        "data": attr.label_list(),
+        "outs": attr.output_list(),
+    }
 
     def _node(ctx):
         for out in ctx.outputs.outs:
@@ -40,7 +43,8 @@ DEFS = """
 
     def _user(ctx):
         print(ctx.label.name, [
-            (d.label.name, d[Names].names if Names in d else None, d[Count].count if Count in d else None)
+            (d.label.name, d[Names].names if Names in d else None,
+             d[Count].count if Count in d else None)
             for d in ctx.attr.deps
         ])
 

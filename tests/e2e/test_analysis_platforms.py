@@ -7,7 +7,8 @@ DEFS = """
     where = rule(lambda ctx: [Where(folder = ctx.attr.name_of)], attrs = {"name_of": attr.string()})
 
     def _tools(ctx):
-        return [platform_common.ToolchainInfo(name = ctx.label.name, on = ctx.attr._tool[Where].folder)]
+        on = ctx.attr._tool[Where].folder
+        return [platform_common.ToolchainInfo(name = ctx.label.name, on = on)]
 
     tools = rule(_tools, attrs = {"_tool": attr.label(default = ":where", cfg = "exec")})
 
@@ -58,7 +59,8 @@ BUILD = """
     [toolchain_type(name = t) for t in ["a", "b", "none"]]
     alias(name = "a_alias", actual = ":a")
     [tools(name = t) for t in ["a_fast", "a_green", "a_any", "a_extra", "a_last", "b_green"]]
-    toolchain(name = "t1", toolchain_type = ":a", toolchain = ":a_fast", target_settings = [":fast"])
+    toolchain(name = "t1", toolchain_type = ":a", toolchain = ":a_fast",
+              target_settings = [":fast"])
     toolchain(name = "t2", toolchain_type = ":a_alias", toolchain = ":a_green",
               target_compatible_with = [":green"])
     toolchain(name = "t3", toolchain_type = ":a", toolchain = ":a_any")

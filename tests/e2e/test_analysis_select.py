@@ -84,7 +84,10 @@ def test_conditions_match_as_in_bazel(ws):
         for name in CONDITIONS
     ]
     config_setting(name = "opt_a", values = {"compilation_mode": "opt"}, define_values = {"a": "1"})
-    alias(name = "either", actual = select({":is_opt": ":is_opt", "//conditions:default": ":is_int"}))
+    alias(
+        name = "either",
+        actual = select({":is_opt": ":is_opt", "//conditions:default": ":is_int"}),
+    )
     show(
         name = "joined",
         text = "<" + select({":either": "either", "//conditions:default": ""}) + ">",
