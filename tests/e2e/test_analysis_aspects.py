@@ -79,7 +79,16 @@ DEFS = """
     top_marked = aspect(_top, attrs = TOP, required_providers = [Marked])
 """
 
-USERS = "names everywhere only_marked generating requiring watching watching_first blind".split()
+USERS = [
+    "names",
+    "everywhere",
+    "only_marked",
+    "generating",
+    "requiring",
+    "watching",
+    "watching_first",
+    "blind",
+]
 
 BUILD = f"""
     load(":defs.bzl", "marked", "node", "with_clash", "with_prefixed",
