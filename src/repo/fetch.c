@@ -3,8 +3,10 @@
 #include "base/path.h"
 #include "repo/ctx/repository_ctx.h"
 #include "repo/marker.h"
+#include "repo/missing.h"
 #include "repo/overlay.h"
 #include "repo/settings.h"
+#include "repo/shadowed.h"
 #include "repo/sources.h"
 
 bool repo_link(Task *task, Str dir, Str folder, FlagId flag, Diag *err)
@@ -46,12 +48,18 @@ static bool add_boundary_files(Arena *arena, Str dir, Diag *err)
            fs_write(path_join(arena, dir, STR("WORKSPACE")), (Str){0}, 0644, err);
 }
 
-static bool check_made(const RepoDef *def, Str dir, Diag *err)
+static bool check_result(const RepoCtx *ctx, Diag *err)
 {
-    return fs_kind(dir) == OS_KIND_DIR ||
-           diag_set(err, "repository-not-created", def->loc,
-                    "the rule of '@%s' left no folder at '" STR_FMT "'", sym_cstr(def->name),
-                    STR_ARG(dir));
+    if (ctx->supplied.len) {
+        diag_set(err, "repository-source-unused", NO_LOC,
+                 "the rule of '@%s' has no download that --repository_source can replace with '%s'",
+                 sym_cstr(ctx->name), ctx->supplied.ptr);
+        return diag_fix(err, "use --override_repository, which replaces the whole repository");
+    }
+    return fs_kind(ctx->dir) == OS_KIND_DIR ||
+           diag_set(err, "repository-not-created", NO_LOC,
+                    "the rule of '@%s' left no folder at '" STR_FMT "'", sym_cstr(ctx->name),
+                    STR_ARG(ctx->dir));
 }
 
 static bool run_rule(Task *task, const RepoDef *def, const Marker *marker, Str supplied, Diag *err)
@@ -59,14 +67,15 @@ static bool run_rule(Task *task, const RepoDef *def, const Marker *marker, Str s
     RepoCtx ctx = repo_ctx_make(task, def->name, marker->dir);
     ctx.supplied = supplied;
     if (marker_clear(task, marker->dir, err) && fs_make_dirs(marker->dir, err) &&
-        repository_ctx_run(&ctx, def, err) && check_made(def, marker->dir, err) &&
+        repository_ctx_run(&ctx, def, err) && check_result(&ctx, err) &&
         add_boundary_files(task_arena(task), marker->dir, err) &&
         marker_write(task, marker, buf_str(&ctx.inputs.text), err))
         return true;
 
     Diag ignored = {0};
     UNUSED bool removed = marker_clear(task, marker->dir, &ignored);
-    diag_locate(err, def->loc);
+    if (diag_same_cause(err, &ctx.unavailable))
+        return missing_add(task, def, &ctx.unavailable, err);
     return diag_note(err, def->origin, "while fetching '@%s', which %s declares here",
                      sym_cstr(def->name), sym_cstr(def->rule->name));
 }
@@ -74,12 +83,10 @@ static bool run_rule(Task *task, const RepoDef *def, const Marker *marker, Str s
 static bool use_without_fetching(Task *task, const RepoDef *def, Str dir, Diag *err)
 {
     if (!marker_exists(task, dir)) {
-        diag_set(err, "fetching-is-off", def->loc,
-                 "'@%s' has not been fetched, and --nofetch is set", sym_cstr(def->name));
-        return diag_fix(err, "run `thyme fetch` first, or pass --override_repository=%s=FOLDER",
-                        sym_cstr(def->name));
+        Diag cause = {.message = STR("it has not been fetched, and --nofetch is set")};
+        return missing_add(task, def, &cause, err);
     }
-    report(SEVERITY_WARNING, "repository-out-of-date", def->loc,
+    report(SEVERITY_WARNING, "repository-out-of-date", NO_LOC,
            "'@%s' is out of date, and is used as it is because of --nofetch", sym_cstr(def->name));
     task_forbid_seal(task);
     return true;
@@ -136,23 +143,61 @@ static void describe_repo(NodeKey key, Buf *out)
 
 static const NodeKind repo_kind = {compute_repo, describe_repo};
 
-bool repo_fetch(Task *task, Sym repo, Str path, Str *root, Diag *err)
+static const void *compute_shadow_check(Task *task, NodeKey key, Diag *err)
 {
-    bool has_overlay = overlay_exists(repo);
-    if (has_overlay && overlay_covers(repo, path))
-        return overlay_fetch(task, repo, root, err);
+    const RepoDef *def;
+    if (!sources_find(task, (Sym){key.extra}, &def, err))
+        return NULL;
+    if (def)
+        shadowed_report(task, def);
+    return key.kind;
+}
 
-    /* This is not left to the node, whose failure would outlast a later declaration. */
+static const NodeKind shadow_check_kind = {compute_shadow_check, describe_repo};
+
+/* This is not left to the node, whose failure would outlast a later declaration. */
+static bool is_declared(Task *task, Sym repo, bool *declared, Diag *err)
+{
     const RepoDef *def = NULL;
-    if (!override_of(task, repo).len) {
-        if (!sources_find(task, repo, &def, err))
-            return false;
-        if (!def)
-            return has_overlay ? overlay_fetch(task, repo, root, err)
-                               : sources_fail_undeclared(task, repo, err);
-    }
+    bool is_overridden = override_of(task, repo).len > 0;
+    if (!is_overridden && !sources_find(task, repo, &def, err))
+        return false;
+    *declared = is_overridden || def;
+    return true;
+}
+
+static bool fetch_declared(Task *task, Sym repo, Str *root, Diag *err)
+{
+    bool declared;
+    if (!is_declared(task, repo, &declared, err))
+        return false;
+    if (!declared)
+        return overlay_exists(repo) ? overlay_fetch(task, repo, root, err)
+                                    : sources_fail_undeclared(task, repo, err);
     const Str *dir = graph_get(task, (NodeKey){&repo_kind, .extra = repo.id}, err);
     if (dir)
         *root = *dir;
     return dir != NULL;
+}
+
+bool repo_fetch(Task *task, Sym repo, Str path, Str *root, Diag *err)
+{
+    if (!overlay_covers(repo, path))
+        return fetch_declared(task, repo, root, err);
+    return graph_get(task, (NodeKey){&shadow_check_kind, .extra = repo.id}, err) &&
+           overlay_fetch(task, repo, root, err);
+}
+
+void repo_prefetch(Task *task, Sym repo)
+{
+    bool declared;
+    Diag ignored = {0};
+    if (is_declared(task, repo, &declared, &ignored) && declared)
+        graph_request(task, (NodeKey){&repo_kind, .extra = repo.id});
+}
+
+bool repo_fetch_whole(Task *task, Sym repo, Diag *err)
+{
+    Str root;
+    return fetch_declared(task, repo, &root, err);
 }

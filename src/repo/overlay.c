@@ -24,18 +24,28 @@ bool overlay_exists(Sym repo)
     return next_file(repo, &at, &file);
 }
 
+bool overlay_hides(Sym repo, Str file)
+{
+    /* A built-in BUILD file takes the place of a BUILD.bazel too. */
+    if (str_is(path_basename(file), "BUILD.bazel"))
+        str_drop_suffix(&file, STR(".bazel"));
+    EmbeddedFile own;
+    for (size_t at = 0; next_file(repo, &at, &own);)
+        if (str_equal(own.path, file))
+            return true;
+    return false;
+}
+
 bool overlay_covers(Sym repo, Str path)
 {
     bool is_folder = false, in_package = false;
     EmbeddedFile file;
     for (size_t at = 0; next_file(repo, &at, &file);) {
-        if (str_equal(file.path, path))
-            return true;
         is_folder |= path_is_under(file.path, path, NULL);
         in_package |= str_is(path_basename(file.path), "BUILD") &&
                       path_is_under(path, path_dirname(file.path), NULL);
     }
-    return is_folder && in_package;
+    return (is_folder && in_package) || overlay_hides(repo, path);
 }
 
 static Str view_dir(Task *task, Sym repo)

@@ -13,6 +13,7 @@
 #include "graph/graph.h"
 
 bool overlay_exists(Sym repo);
+bool overlay_hides(Sym repo, Str file);
 
 /* Whether the path is a built-in file, or a folder in a built-in package. */
 bool overlay_covers(Sym repo, Str path);

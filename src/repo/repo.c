@@ -2,6 +2,7 @@
 
 #include "repo/fetch.h"
 #include "repo/marker.h"
+#include "repo/missing.h"
 #include "repo/sources.h"
 #include "repo/state.h"
 
@@ -25,15 +26,37 @@ static void add_functions(Loader *loader)
 void repo_install(Task *root, Loader *loader)
 {
     RepoState *state = ARENA_NEW(arena_forever(), RepoState);
+    state->missing = missing_new();
     task_set_context(root, CONTEXT_REPO, state);
     loader_set_repo_hooks(loader, &hooks);
     add_functions(loader);
     sources_install(root, loader);
 }
 
+/* A misspelt name would otherwise show only as a download that is still tried. */
+static bool check_supplied_names(Task *root, Diag *err)
+{
+    const Options *options = task_options(root);
+    StrList items = options_list(options, FLAG_REPOSITORY_SOURCE);
+    for (size_t i = 0; i < items.count; i++) {
+        Str name, path;
+        const RepoDef *def;
+        str_cut(items.items[i], '=', &name, &path);
+        if (!sources_find(root, sym_intern(name), &def, err))
+            return false;
+        if (!def)
+            report(SEVERITY_WARNING, "no-such-repository",
+                   options_loc(options, FLAG_REPOSITORY_SOURCE),
+                   "--repository_source names '" STR_FMT "', which is not declared", STR_ARG(name));
+    }
+    return true;
+}
+
 bool repo_start(Task *root, Diag *err)
 {
-    return sources_start(root, err);
+    if (options_bool(task_options(root), FLAG_FETCH_FORCE))
+        task_forbid_seal(root); /* or the next forced fetch would find a plan, and do nothing */
+    return sources_start(root, err) && check_supplied_names(root, err);
 }
 
 bool repo_void_local(const Layout *layout, Diag *err)

@@ -7,7 +7,6 @@
 typedef struct {
     struct Workspace *workspace;
     struct MissingRepos *missing;
-    struct DownloadSetup *downloads;
 } RepoState;
 
 static inline RepoState *repo_state(const Task *task)

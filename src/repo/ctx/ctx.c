@@ -22,7 +22,8 @@ RepoCtx *eval_repo_ctx(const Eval *ev)
 
 bool repo_ctx_call(Eval *ev, Value function, Value ctx_value, Value *result)
 {
-    return eval_call_with(ev, function, &ctx_value, 1, result);
+    bool ok = eval_call_with(ev, function, &ctx_value, 1, result);
+    return ctx_end_downloads(ev, !ok) && ok;
 }
 
 bool repo_ctx_interrupted(Diag *err)
@@ -161,7 +162,8 @@ static const Object os_object = OBJECT_STATIC(&os_type);
 
 /* ---- The shared attributes ---- */
 
-static const Builtin *const method_tables[] = {ctx_file_methods, ctx_program_methods};
+static const Builtin *const method_tables[] = {ctx_file_methods, ctx_program_methods,
+                                               ctx_download_methods};
 
 bool repo_ctx_get_attr(Eval *ev, Value self, Sym name, Value *result)
 {

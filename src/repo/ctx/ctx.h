@@ -20,7 +20,8 @@ typedef struct RepoCtx {
     Value environ; /* made on first use */
 
     Str supplied; /* the path of --repository_source, until a download has taken it */
-    VEC(struct PendingDownload *) pending;
+    VEC(struct DownloadJob *) jobs; /* all that were started with block = False */
+    Diag unavailable; /* the last download that no source could serve, as it was first described */
 } RepoCtx;
 
 RepoCtx repo_ctx_make(Task *task, Sym name, Str dir);
@@ -38,6 +39,9 @@ void repo_ctx_attr_names(Value self, Arena *arena, StrList *names);
 
 /* Each table is ended by a row with no name. */
 extern const Builtin ctx_file_methods[], ctx_program_methods[], ctx_download_methods[];
+
+/* Ends the downloads that nobody waited for, which is a fault unless the call `failed` already. */
+MUST_USE bool ctx_end_downloads(Eval *ev, bool failed);
 
 RepoCtx *eval_repo_ctx(const Eval *ev);
 

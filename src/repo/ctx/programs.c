@@ -217,7 +217,9 @@ static bool run(Eval *ev, OsCommand *command, double timeout_s, ExecResult *resu
     command->err = err.file;
     OsProcess *process;
     OsError error = os_spawn(command, &process);
+    task_wait_begin(ctx->task);
     int code = error == OS_OK ? wait_for(process, timeout_s) : NOT_STARTED;
+    task_wait_end(ctx->task);
     bool ok = capture_close(ev, &out, &result->out);
     ok = capture_close(ev, &err, &result->err) && ok;
 

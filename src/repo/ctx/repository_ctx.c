@@ -1,8 +1,12 @@
 #include "repo/ctx/repository_ctx.h"
 
 #include "base/path.h"
+#include "net/url.h"
 #include "repo/ctx/files.h"
 #include "repo/ctx/path.h"
+#include "repo/ctx/supplied.h"
+#include "repo/network.h"
+#include "repo/patch.h"
 
 typedef struct {
     Object header;
@@ -121,6 +125,58 @@ static bool call_watch_tree(Eval *ev, UNUSED Value self, const Value *args, Valu
     return repo_ctx_watch_as(ev, string_of_sym(SYM("yes")), INPUT_TREE, path);
 }
 
+static bool call_patch(Eval *ev, UNUSED Value self, const Value *args, Value *result)
+{
+    RepoCtx *ctx = eval_repo_ctx(ev);
+    int64_t strip = 0;
+    if (value_is_set(args[1]) && (!value_as_int(args[1], &strip) || strip < 0 || strip > INT16_MAX))
+        return eval_fail(ev, "'strip' must be a number of folders");
+    Str path, text;
+    Diff diff = {0};
+    *result = VALUE_NONE;
+    return ctx_read_file(ev, args[0], "patch_file", args[2], &path, &text) &&
+           diff_parse(ctx->arena, sym_intern(path), text, &diff, eval_diag(ev)) &&
+           patch_apply(&diff, (unsigned)strip, ctx->dir, eval_diag(ev));
+}
+
+/* ---- For git_repository, whose `git` stands where other rules have a download ---- */
+
+static bool call_take_supplied(Eval *ev, UNUSED Value self, const Value *args, Value *result)
+{
+    RepoCtx *ctx = eval_repo_ctx(ev);
+    *result = value_bool(ctx->supplied.len > 0);
+    return !ctx->supplied.len || supplied_checkout(ctx, string_str(args[0]), eval_diag(ev));
+}
+
+static bool fail_clone(Eval *ev, Str remote, Str revision, Str reason)
+{
+    RepoCtx *ctx = eval_repo_ctx(ev);
+    Str shown = url_shown(ctx->arena, remote);
+    diag_set(&ctx->unavailable, DIAG_DOWNLOAD_FAILED, NO_LOC, "cannot get the revision " STR_FMT,
+             STR_ARG(revision));
+    diag_note(&ctx->unavailable, NO_LOC, "%s: %s", shown.ptr,
+              str_replace(ctx->arena, str_trim(reason), remote, shown).ptr);
+    *eval_diag(ev) = ctx->unavailable;
+    return false;
+}
+
+static bool call_fail_clone(Eval *ev, UNUSED Value self, const Value *args, UNUSED Value *result)
+{
+    return fail_clone(ev, string_str(args[0]), string_str(args[1]), string_str(args[2]));
+}
+
+static bool call_allow_clone(Eval *ev, UNUSED Value self, const Value *args, Value *result)
+{
+    Str remote = string_str(args[0]);
+    if (!remote.len)
+        return eval_fail(ev, "'remote' is empty");
+    const NetConfig *config = repo_net_config(eval_task(ev), eval_diag(ev));
+    bool is_local = path_is_absolute(remote) || str_starts_with(remote, STR("file://"));
+    *result = VALUE_NONE;
+    return config && (is_local || !config->offline ||
+                      fail_clone(ev, remote, string_str(args[1]), STR("downloads are off")));
+}
+
 static const Field fields[] = {
     {"attr", get_attr},
     {"name", get_name},
@@ -132,7 +188,18 @@ static const Field fields[] = {
 static const Param path_params[] = {{"path", 0, P_REQUIRED}, {0}};
 
 static const Builtin methods[] = {
+    {"_allow_clone", call_allow_clone,
+     (const Param[]){{"remote", T_STRING, P_REQUIRED}, {"revision", T_STRING, P_REQUIRED}, {0}}},
+    {"_fail_clone", call_fail_clone,
+     (const Param[]){{"remote", T_STRING, P_REQUIRED},
+                     {"revision", T_STRING, P_REQUIRED},
+                     {"reason", T_STRING, P_REQUIRED},
+                     {0}}},
+    {"_take_supplied", call_take_supplied, (const Param[]){{"folder", T_STRING, P_REQUIRED}, {0}}},
     {"delete", call_delete, path_params},
+    {"patch", call_patch,
+     (const Param[]){
+         {"patch_file", 0, P_REQUIRED}, {"strip", T_INT}, {"watch_patch", T_STRING, P_NAMED}, {0}}},
     {"rename", call_rename, (const Param[]){{"src", 0, P_REQUIRED}, {"dst", 0, P_REQUIRED}, {0}}},
     {"symlink", call_symlink,
      (const Param[]){{"target", 0, P_REQUIRED}, {"link_name", 0, P_REQUIRED}, {0}}},

@@ -1,0 +1,15 @@
+# libcurl and libarchive, with all that they load, would slow every start tenfold. They are linked
+# into one plugin that lies beside the program and is opened on first use: see plugin.h.
+find_package(CURL 7.85 REQUIRED)
+find_package(LibArchive 3.4 REQUIRED)
+
+file(GLOB plugin_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/plugin/*.c)
+add_library(thyme_plugin MODULE ${plugin_sources})
+set_target_properties(thyme_plugin PROPERTIES PREFIX "" OUTPUT_NAME thyme-net
+                                              C_VISIBILITY_PRESET hidden)
+target_include_directories(thyme_plugin PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(thyme_plugin PRIVATE CURL::libcurl LibArchive::LibArchive)
+install(TARGETS thyme_plugin LIBRARY DESTINATION bin)
+
+add_dependencies(thyme_net thyme_plugin)
+target_compile_definitions(thyme_net PRIVATE PLUGIN_FILE="$<TARGET_FILE_NAME:thyme_plugin>")
