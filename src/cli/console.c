@@ -29,7 +29,10 @@ static struct {
     bool mid_line;       /* the last text had no newline, so the status must wait for one */
     int64_t status_printed_ns;
 
+    bool (*hold_error)(void *context, const Diag *err);
+    void *hold_context;
     ExitCode first_error;
+    bool showed_interrupt;
     OsError stdout_error;
 } console;
 
@@ -122,13 +125,33 @@ void console_print(TextKind kind, Str text)
     os_mutex_unlock(&console.lock);
 }
 
+/* Whether to show the error. The caller holds the lock. */
+static bool admit_error(const Diag *err)
+{
+    if (!console.first_error)
+        console.first_error = err->exit_code;
+    /* An interrupt fails every piece of work that is under way, and once is enough to say so. */
+    if (err->exit_code == EXIT_INTERRUPTED) {
+        bool is_first = !console.showed_interrupt;
+        console.showed_interrupt = true;
+        return is_first;
+    }
+    return !console.hold_error || !console.hold_error(console.hold_context, err);
+}
+
+void console_hold_errors(bool (*hold)(void *context, const Diag *err), void *context)
+{
+    os_mutex_lock(&console.lock);
+    console.hold_error = hold;
+    console.hold_context = context;
+    os_mutex_unlock(&console.lock);
+}
+
 void console_report_with(Severity severity, const Diag *diag, Str output)
 {
     Buf text = {0};
     os_mutex_lock(&console.lock);
-    if (severity == SEVERITY_ERROR && !console.first_error)
-        console.first_error = diag->exit_code;
-    if (!is_hidden(severity)) {
+    if ((severity != SEVERITY_ERROR || admit_error(diag)) && !is_hidden(severity)) {
         add_timestamp(&text);
         diag_render(diag, severity, console.color, &text);
     }
@@ -144,9 +167,6 @@ void console_report_with(Severity severity, const Diag *diag, Str output)
 
 static void handle_report(void *context UNUSED, Severity severity, const Diag *diag)
 {
-    /* An interrupt fails every piece of work that is under way. console_fail reports it once. */
-    if (severity == SEVERITY_ERROR && diag->exit_code == EXIT_INTERRUPTED)
-        return;
     if (severity != SEVERITY_PROGRESS) {
         console_report_with(severity, diag, STR(""));
         return;

@@ -34,6 +34,9 @@ ExitCode console_fail(const Diag *err);
 /* The exit code of the first error that was reported, or EXIT_OK. */
 ExitCode console_first_error(void);
 
+/* Offers each error to `hold`, and shows only those for which it returns false. NULL ends that. */
+void console_hold_errors(bool (*hold)(void *context, const Diag *err), void *context);
+
 /* Each line ends in a newline. An empty status takes the last one down. */
 void console_set_status(Str lines);
 

@@ -61,6 +61,12 @@ static unsigned thread_count(const Options *options)
     return os_core_count();
 }
 
+/* Repositories that cannot be had are listed in one error, so that one run names them all. */
+static bool hold_missing_repository(void *root, const Diag *err)
+{
+    return repo_hold_missing(root, err);
+}
+
 bool front_open(Front *front, Invocation *inv, Diag *err)
 {
     if (front->is_open)
@@ -76,6 +82,7 @@ bool front_open(Front *front, Invocation *inv, Diag *err)
     rules_install(front->loader);
     cc_install(front->loader);
     front->is_open = true;
+    console_hold_errors(hold_missing_repository, front->root);
     start_ticker(front);
     return true;
 }
@@ -94,6 +101,10 @@ void front_close(Front *front)
         return;
     stop_ticker(front);
     graph_finish(front->graph);
+    console_hold_errors(NULL, NULL);
+    Diag missing;
+    if (console_first_error() && repo_missing_error(front->root, &missing))
+        console_fail(&missing);
     front->packages_loaded = loader_package_count(front->loader);
     front->targets_configured = analysis_target_count(front->root);
     front->is_open = false;

@@ -29,7 +29,8 @@ MUST_USE bool front_open(Front *front, Invocation *inv, Diag *err);
 /* Also reads the workspace's repositories, as must be done before any package is loaded. */
 MUST_USE bool front_start(Front *front, Invocation *inv, Diag *err);
 
-/* Ends the threads, also after a failure of the above. The graph can then be sealed. */
+/* Ends the threads, also after a failure of the above, which is to be reported first. The graph can
+ * then be sealed. */
 void front_close(Front *front);
 
 /* The package that relative target patterns start from. */

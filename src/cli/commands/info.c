@@ -143,7 +143,8 @@ ExitCode command_info(Invocation *inv)
             buf_format(&text, "%s: ", names.items[i].ptr);
         buf_format(&text, STR_FMT "\n", STR_ARG(value));
     }
+    ExitCode code = ok ? EXIT_OK : console_fail(&info.err);
     front_close(&info.front);
     console_print(TEXT_ANSWER, buf_str(&text));
-    return ok ? EXIT_OK : console_fail(&info.err);
+    return code;
 }
