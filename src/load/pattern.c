@@ -131,10 +131,9 @@ static void apply(Expansion *ex, const Pattern *pattern, const Target *target, b
 
 static bool is_manual(const Target *target)
 {
-    const Target *rule = target->kind == TARGET_OUTPUT_FILE ? target->generator : target;
-    if (rule->kind != TARGET_RULE)
+    if (target->kind != TARGET_RULE)
         return false;
-    ValueSpan tags = sequence_items(rule_common_attr(rule, COMMON_TAGS));
+    ValueSpan tags = sequence_items(rule_common_attr(target, COMMON_TAGS));
     for (size_t i = 0; i < tags.count; i++) {
         if (str_is(string_str(tags.items[i]), "manual"))
             return true;
