@@ -164,7 +164,14 @@ static bool get_root_symlinks(Eval *ev UNUSED, Value self, Value *result)
     return give_depset(as_object(self)->root_links, result);
 }
 
-/* Each folder above a Python file that has no __init__.py, but for the top of a repository. */
+static bool is_python_module(Str path)
+{
+    Str extension = path_extension(path);
+    return str_is(extension, "py") || str_is(extension, "pyc") || str_is(extension, "so") ||
+           str_is(extension, "pyd");
+}
+
+/* One for each folder above a Python module that has none, but for the workspace's own. */
 static void add_missing_inits(Heap *heap, ValueList *found, StrList paths)
 {
     Arena *arena = heap_arena(heap);
@@ -172,10 +179,11 @@ static void add_missing_inits(Heap *heap, ValueList *found, StrList paths)
     for (size_t i = 0; i < paths.count; i++)
         str_map_add(arena, &present, paths.items[i]);
     for (size_t i = 0; i < paths.count; i++) {
-        Str path = paths.items[i], extension = path_extension(path);
-        if (!str_is(extension, "py") && !str_is(extension, "pyc") && !str_is(extension, "so"))
+        if (!is_python_module(paths.items[i]))
             continue;
-        for (Str dir = path_dirname(path); dir.len; dir = path_dirname(dir)) {
+        for (Str dir = path_dirname(paths.items[i]); dir.len; dir = path_dirname(dir)) {
+            if (str_is(path_basename(dir), "__pycache__"))
+                continue;
             Str init = path_join(arena, dir, STR("__init__.py"));
             Str compiled = path_join(arena, dir, STR("__init__.pyc"));
             if (!str_map_find(&present, compiled) && str_map_add(arena, &present, init))

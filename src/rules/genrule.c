@@ -51,19 +51,6 @@ static const AttrDef genrule_attrs[GENRULE_ATTR_COUNT] = {
 
 /* ---- Its own Make variables ---- */
 
-static FileList unique_sources(RuleContext *ctx)
-{
-    FileList files = ctx_files(ctx, GENRULE_SRCS);
-    IntMap seen = {0};
-    size_t kept = 0;
-    for (size_t i = 0; i < files.count; i++) {
-        if (int_map_add(ctx->arena, &seen, files.items[i]->path.id))
-            files.items[kept++] = files.items[i];
-    }
-    files.count = kept;
-    return files;
-}
-
 static bool add_paths(FileList files, Buf *out)
 {
     for (size_t i = 0; i < files.count; i++) {
@@ -106,11 +93,11 @@ static bool expand_own_variable(RuleContext *ctx, Str name, Buf *out, bool *foun
     if (str_is(name, "@"))
         return add_only_path(ctx_outputs(ctx, GENRULE_OUTS), '@', "outs", "OUTS", out, err);
     if (str_is(name, "<"))
-        return add_only_path(unique_sources(ctx), '<', "srcs", "SRCS", out, err);
+        return add_only_path(ctx_files(ctx, GENRULE_SRCS), '<', "srcs", "SRCS", out, err);
     if (str_is(name, "OUTS"))
         return add_paths(ctx_outputs(ctx, GENRULE_OUTS), out);
     if (str_is(name, "SRCS"))
-        return add_paths(unique_sources(ctx), out);
+        return add_paths(ctx_files(ctx, GENRULE_SRCS), out);
     if (str_is(name, "@D"))
         return add_output_dir(ctx, out);
     if (str_is(name, "RULEDIR"))

@@ -75,12 +75,29 @@ static bool takes_file(const Attr *attr, const File *file)
     return attr->extensions.count == 0 || file->kind == FILE_TREE;
 }
 
-FileList ctx_files(const RuleContext *ctx, size_t attr)
+FileList deps_files(Arena *arena, DepList deps)
 {
     FileList files = {0};
-    DepList deps = ctx_deps(ctx, attr);
     for (size_t i = 0; i < deps.count; i++)
-        files_append(ctx->arena, &files, deps.items[i]->files);
+        files_append(arena, &files, deps.items[i]->files);
+    if (deps.count < 2)
+        return files;
+
+    ArenaMark scratch = scratch_begin(arena);
+    IntMap seen = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < files.count; i++) {
+        if (int_map_add(scratch.arena, &seen, files.items[i]->path.id))
+            files.items[kept++] = files.items[i];
+    }
+    files.count = kept;
+    arena_release(scratch);
+    return files;
+}
+
+FileList ctx_files(const RuleContext *ctx, size_t attr)
+{
+    FileList files = deps_files(ctx->arena, ctx_deps(ctx, attr));
     size_t kept = 0;
     for (size_t i = 0; i < files.count; i++) {
         if (takes_file(&ctx->in.rule->rule_class->attrs[attr], files.items[i]))

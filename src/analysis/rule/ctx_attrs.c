@@ -53,6 +53,10 @@ static Value with_targets(RuleContext *ctx, const Attr *attr, Value labels, DepL
 
 static Value project_attr(RuleContext *ctx, const Attr *attr, const ResolvedAttr *resolved)
 {
+    /* Rules do not see the package's default visibility. */
+    size_t visibility = ctx_common(ctx, COMMON_VISIBILITY);
+    if (resolved == &ctx->in.attrs[visibility] && !rule_attr_is_given(ctx->in.rule, visibility))
+        return list_empty();
     if (!attr_has_deps(attr))
         return value_is_set(resolved->value) ? resolved->value : VALUE_NONE;
     /* Any transition may split, so even one label gives a list. */
@@ -131,9 +135,7 @@ static Value file_list(RuleContext *ctx, const ResolvedAttr *resolved)
     Value list = ctx_recall(ctx, resolved);
     if (value_is_set(list))
         return list;
-    FileList files = {0};
-    for (size_t i = 0; i < resolved->deps.count; i++)
-        files_append(ctx->arena, &files, resolved->deps.items[i]->files);
+    FileList files = deps_files(ctx->arena, resolved->deps);
     return ctx_remember(ctx, resolved, files_to_list(ctx->heap, files));
 }
 

@@ -45,6 +45,9 @@ AttrView ctx_own_attrs(const RuleContext *ctx); /* an aspect's own, if this is o
 /* Whether its labels are dependencies. */
 bool attr_has_deps(const Attr *attr);
 
+/* The files of all the targets, each once. */
+FileList deps_files(Arena *arena, DepList deps);
+
 /* VALUE_UNSET if the rule's class lacks it. */
 Value ctx_common_value(const RuleContext *ctx, CommonAttr which);
 

@@ -12,8 +12,14 @@ fi
 
 # Prints where the manifest puts the path, or a folder above it.
 _runfiles_from_manifest() {
-  local name target
-  while IFS=' ' read -r name target; do
+  local line entry name target
+  while IFS= read -r line; do
+    entry=${line# }
+    name=${entry%% *} target=${entry#* }
+    if [[ $line == ' '* ]]; then # it has escapes for a space, a line break or a backslash
+      name=${name//\\s/ } name=${name//\\n/$'\n'} name=${name//\\b/\\}
+      target=${target//\\n/$'\n'} target=${target//\\b/\\}
+    fi
     if [[ $1 == "$name" || $1 == "$name"/* ]] && [[ -e $target${1#"$name"} ]]; then
       printf '%s\n' "$target${1#"$name"}"
       return
