@@ -40,7 +40,7 @@ static void set_code(Build *build, ExitCode code)
         build->code = code;
 }
 
-void build_fail(Build *build, const Diag *err)
+void build_add_error(Build *build, const Diag *err)
 {
     set_code(build, console_fail(err));
 }
@@ -49,7 +49,7 @@ static void fail_interrupted(Build *build)
 {
     Diag err;
     invocation_interrupted(&err);
-    build_fail(build, &err);
+    build_add_error(build, &err);
 }
 
 /* Gives what analysis wrote, or NULL if that is of no use. */
@@ -59,7 +59,7 @@ static PlanWriter *run_analysis(Build *build, const AnalysisRequest *request)
     PlanWriter *writer = NULL;
     if (!front_start(&build->front, build->inv, &err)) {
         if (!os_interrupted())
-            build_fail(build, &err);
+            build_add_error(build, &err);
     } else {
         writer = plan_writer_new();
         if (!analysis_plan(build->front.root, request, writer))
@@ -86,7 +86,7 @@ static Plan *make_plan(Build *build, const AnalysisRequest *request, Fingerprint
                              : plan_store_add(layout, key, writer, build->front.graph, &err);
     plan_writer_free(writer);
     if (!plan)
-        build_fail(build, &err);
+        build_add_error(build, &err);
     return plan;
 }
 
@@ -102,7 +102,7 @@ bool build_analyse(Build *build, StrList patterns, Goal goal)
     if (!options_check_supported(inv->options, &err) ||
         !exec_options_read(inv->options, &build->request.options, &err) ||
         !plan_store_key(inv, &request, &key, &err) || !invocation_lock(inv, &err)) {
-        build_fail(build, &err);
+        build_add_error(build, &err);
         return false;
     }
 
@@ -147,7 +147,7 @@ void build_execute(Build *build)
         console_set_status(STR(""));
     }
     if (!ok) {
-        build_fail(build, &err);
+        build_add_error(build, &err);
         return;
     }
     build->has_executed = true;

@@ -36,7 +36,7 @@ MUST_USE bool build_analyse(Build *build, StrList patterns, Goal goal);
 void build_execute(Build *build);
 
 /* Reports an error of the command's own. */
-void build_fail(Build *build, const Diag *err);
+void build_add_error(Build *build, const Diag *err);
 
 /* Prints how much was done, and gives the exit code. Tests that failed do not count in it. */
 ExitCode build_summarize(const Build *build);

@@ -123,7 +123,7 @@ ExitCode command_aquery(Invocation *inv)
     Diag err;
     Build build = {inv};
     if (!answer_query(&build, &err))
-        build_fail(&build, &err);
+        build_add_error(&build, &err);
     build_free(&build);
     return build_summarize(&build);
 }

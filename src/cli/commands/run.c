@@ -168,7 +168,7 @@ ExitCode command_run(Invocation *inv)
         if (choose_target(&build, &target, &err))
             build_execute(&build);
         else
-            build_fail(&build, &err);
+            build_add_error(&build, &err);
     }
     ExitCode code = build_summarize(&build);
     if (!code && !launch(&build, target, &err))
