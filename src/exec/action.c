@@ -107,7 +107,7 @@ static Step fail(Build *build, Task *task)
 {
     Diag ignored = {0};
     (void)!clear_outputs(build, task, &ignored);
-    return build_fail(build, task);
+    return task_fail(build, task);
 }
 
 static Step run_internal(Build *build, Task *task)
@@ -164,7 +164,7 @@ static Step visit(Build *build, Task *task)
     task->owner = action->owner;
     Contents inputs = contents_of_inputs(build, action);
     if (inputs.missing)
-        return build_fail_missing(build, task, inputs.missing);
+        return task_fail_missing(build, task, inputs.missing);
     task->shape = shape_of_action(build->shapes, task->id);
     task->inputs = inputs.contents;
     if (action->kind == ACTION_RUNFILES)
@@ -181,7 +181,7 @@ static Step visit(Build *build, Task *task)
     if (action->kind != ACTION_SPAWN)
         return run_internal(build, task);
     if (!build_read_traits(build, action->exec_info, task))
-        return build_fail(build, task);
+        return task_fail(build, task);
     task->traits.exclusive = false; /* the tag is for tests */
     return STEP_SPAWN;
 }

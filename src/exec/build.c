@@ -18,7 +18,7 @@ ExecCommand build_command_of(const Build *build, Task *task)
                          .dir = site_path(arena, build->site, spawn->dir)};
 }
 
-Step build_fail(Build *build, Task *task)
+Step task_fail(Build *build, Task *task)
 {
     Job *job = &task->job;
     diag_locate(&job->err, target_loc(build->plan, plan_target(build->plan, task->owner)));
@@ -46,7 +46,7 @@ static void suggest_neighbour(Arena *arena, Str path, Diag *err)
     diag_suggest_nearest(err, path_basename(path), names);
 }
 
-Step build_fail_missing(Build *build, Task *task, FileId source)
+Step task_fail_missing(Build *build, Task *task, FileId source)
 {
     if (!int_map_add(build->arena, &build->missing_reported, source))
         return STEP_FAILED;
@@ -63,7 +63,7 @@ Step build_fail_missing(Build *build, Task *task, FileId source)
         suggest_neighbour(&task->job.arena, site_path(&task->job.arena, build->site, entry->path),
                           err);
     }
-    return build_fail(build, task);
+    return task_fail(build, task);
 }
 
 bool build_clear_output(Build *build, FileEntry *output, Diag *err)

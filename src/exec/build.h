@@ -86,10 +86,10 @@ typedef struct {
 } TaskKind;
 
 /* Reports job.err with the owner's place and the command's output. Returns STEP_FAILED. */
-Step build_fail(Build *build, Task *task);
+Step task_fail(Build *build, Task *task);
 
 /* Likewise, for a source that cannot be read; each is reported once. */
-Step build_fail_missing(Build *build, Task *task, FileId source);
+Step task_fail_missing(Build *build, Task *task, FileId source);
 
 ExecCommand build_command_of(const Build *build, Task *task);
 

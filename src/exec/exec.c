@@ -46,7 +46,7 @@ static bool is_built(Build *build, const Plan *plan, TargetId id)
     FileId missing = build->set_contents[target->wanted].missing;
     if (missing) {
         Task task = {.owner = id};
-        build_fail_missing(build, &task, missing);
+        task_fail_missing(build, &task, missing);
         arena_free(&task.job.arena);
         build->incomplete = true;
     }

@@ -284,7 +284,7 @@ static void start(Scheduler *scheduler, Slot *slot)
     task->observations = build->table.observations;
     task->leftovers_removed = build->leftovers_removed;
     if (!kind_of(build, task->node)->prepare(build, task)) {
-        end_node(scheduler, task->node, build_fail(build, task));
+        end_node(scheduler, task->node, task_fail(build, task));
         free_slot(slot);
         return;
     }
@@ -326,7 +326,7 @@ static Step conclude(Scheduler *scheduler, Slot *slot)
         diag_note(&job->err, NO_LOC, "in: " STR_FMT, STR_ARG(task->message));
     }
     if (job->status != SPAWN_DONE)
-        return build_fail(build, task);
+        return task_fail(build, task);
 
     const Strategy *strategy = slot->chain[slot->offered];
     build->result->ran_sandboxed +=

@@ -128,7 +128,6 @@ static void add_files(const Filler *fill)
             set_path(fill, test_files[file].variable,
                      path_join(fill->arena, path, str_from(test_files[file].below)));
     }
-    set_path(fill, "GUNIT_OUTPUT=xml:", test_file_path(fill->arena, run, TEST_FILE_XML));
 }
 
 static void add_environment(const Filler *fill, Str runfiles, StrList *variables)

@@ -73,7 +73,7 @@ static Step visit(Build *build, Task *task)
     task->owner = run->target;
     if (!build_read_traits(build, target->tags, task) ||
         !build_read_traits(build, target->exec_info, task))
-        return build_fail(build, task);
+        return task_fail(build, task);
     task->traits.exclusive |= build->settings->exclusive_tests;
 
     ArenaMark scratch = scratch_begin(build->arena);
@@ -86,7 +86,7 @@ static Step visit(Build *build, Task *task)
         keys_add_file(build, &inputs, spawn.inputs.items[i]);
     arena_release(scratch);
     if (inputs.missing)
-        return build_fail_missing(build, task, inputs.missing);
+        return task_fail_missing(build, task, inputs.missing);
     task->inputs = inputs.contents;
 
     const ActionRecord *record =
@@ -285,11 +285,11 @@ static Step conclude(Build *build, Task *task)
     bool last = status == TEST_PASSED || run->attempts.count + 1 >= attempts_allowed(build, run);
     drop_empty_folders(build, task);
     if (!explain_in_log(build, task, fault) || !supply_xml(build, task, fault))
-        return build_fail(build, task);
+        return task_fail(build, task);
     test_stream_output(build, task->id);
     if (!last && !(set_aside(build, task, TEST_FILE_LOG, "log") &&
                    set_aside(build, task, TEST_FILE_XML, "xml")))
-        return build_fail(build, task);
+        return task_fail(build, task);
 
     TestAttempt attempt = {status, .duration_ms = result->duration_ms};
     test_runs_add_attempt(build->tests, run, attempt, last);
