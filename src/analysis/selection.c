@@ -194,7 +194,7 @@ static bool fail_suite_cycle(const Selector *selector, const OpenSuite *open, si
     for (size_t i = first; i < count; i++)
         vec_push(selector->arena, &chain, open[i].suite->label);
     vec_push(selector->arena, &chain, again->label);
-    return diag_set(err, "cycle", again->loc, "test suites form a cycle: %s",
+    return diag_set(err, DIAG_CYCLE, again->loc, "test suites form a cycle: %s",
                     chain_text(selector->arena, chain).ptr);
 }
 

@@ -40,7 +40,7 @@ static bool follow_aliases(Task *task, Arena *arena, Label label, Setting *out, 
                             "the alias %s uses select(), so it cannot stand for a build setting",
                             label_cstr(target->label));
     }
-    return diag_set(err, "cycle", NO_LOC, "the aliases from %s form a cycle", label_cstr(label));
+    return diag_set(err, DIAG_CYCLE, NO_LOC, "the aliases from %s form a cycle", label_cstr(label));
 }
 
 bool setting_load(Task *task, Label label, Setting *out, Diag *err)

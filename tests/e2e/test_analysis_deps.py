@@ -163,7 +163,7 @@ def test_a_cycle_prints_its_chain_once(ws):
     """,
     )
     err = ws.run("build", "-k", "//:all", code=1).err
-    assert err.count("[cycle]") == 1
+    assert err.count("[dependency-cycle]") == 1
     assert all(label in err for label in ["//:a", "//:b", "//:c.out", "BUILD:"])
 
 

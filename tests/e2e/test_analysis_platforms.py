@@ -150,7 +150,7 @@ def test_resolution_is_explained_on_request(ws):
         ("--platforms=//p:two", "both values of //:colour"),
         ("--platforms=//p:flags", "[unsupported-attribute]"),
         ("--extra_toolchains=//p:no_info", "does not return platform_common.ToolchainInfo"),
-        ("--extra_toolchains=//p:circular", "[cycle]"),
+        ("--extra_toolchains=//p:circular", "[dependency-cycle]"),
     ],
 )
 def test_a_faulty_platform_or_toolchain_is_refused(ws, args, expected):

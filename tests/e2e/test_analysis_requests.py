@@ -63,7 +63,8 @@ def test_requests_cover_what_they_cover_in_bazel(ws):
         command, *args = request.split()
         # A new configuration each time, so that every target that is built prints its name.
         result = ws.run(command, f"--define=run={number}", *args, code=None)
-        passed = re.findall(r"^//:(\w+) .*PASSED", result.text, re.MULTILINE)
+        # Bazel lists an alias of a test that runs as a second test.
+        passed = re.findall(r"^//:(?!other_)(\w+) .*PASSED", result.text, re.MULTILINE)
         return f"{request}: exit {result.code}, built {result.prints()}, ran {sorted(passed)}"
 
     ws.agrees(lambda: [outcome(*pair) for pair in enumerate(REQUESTS)])

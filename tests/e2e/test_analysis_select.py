@@ -176,9 +176,9 @@ def test_transitions_give_bazels_values_and_folders(ws):
     loads, rest = SETTINGS.split("\n\n", 1)
     more_loads, targets = build.split('"unchanged")\n', 1)
     text = f'{loads}{more_loads}"unchanged")\n{rest}{targets}'
-    ws.write({"defs.bzl": DEFS, "transitions.bzl": TRANSITIONS, "BUILD": text})
+    ws.write({"defs.bzl": DEFS, "transitions.bzl": TRANSITIONS, "BUILD": text, "MODULE.bazel": ""})
     for flags in [[], ["-c", "opt", "--//:list=top", "--copt=-O1"]]:
-        command = ["build", "--nobuild", "--noenable_bzlmod", "//:all", *flags]
+        command = ["build", "--nobuild", "//:all", *flags]
         ws.agrees(lambda c=command: sorted(set(ws.run(*c).prints())))
 
 
