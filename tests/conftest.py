@@ -26,7 +26,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 THYME = Path(os.environ.get("THYME", ROOT / "build-test" / "thyme")).absolute()
-ORACLE = ROOT / "tools" / "oracle"
+# For runs this short, the JVM's optimising compiler costs more than it saves.
+BAZEL = [ROOT / "tools" / "oracle", "7.7.1", "--host_jvm_args=-XX:TieredStopAtLevel=1"]
 
 
 def pytest_addoption(parser):
@@ -66,7 +67,7 @@ class Workspace:
         self.scratch = scratch
         self.root = scratch / "ws"
         self.recording = request.config.getoption("--record")
-        self.tool = [ORACLE, "7.7.1"] if self.recording else [THYME]
+        self.tool = list(BAZEL) if self.recording else [THYME]
         self.tool += [f"--output_user_root={scratch / 'out'}", "--nohome_rc", "--nosystem_rc"]
         name = re.sub(r"[^\w.-]+", "-", request.node.name).strip("-")
         self.answer_file = ROOT / "tests" / "answers" / request.path.stem / f"{name}.json"
