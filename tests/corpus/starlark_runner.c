@@ -2,12 +2,13 @@
  *
  *     starlark_runner run|resolve|parse PRELUDE FILE...
  *
- * Each load in a FILE gets the globals of PRELUDE, which can use catch(f) and freeze(x). For each
+ * The globals of PRELUDE are predeclared in each FILE, and are what any load gets. For each
  * FILE it prints one line: "ok", or the lines that a fault passed through, a tab and the message.
  * `resolve` only compiles, and `parse` also overlooks what is wrong beyond the grammar. */
 #include "base/fs.h"
 #include "starlark/eval.h"
 #include "starlark/syntax/tree.h"
+#include "starlark/vm/scope.h"
 
 #include <stdio.h>
 
@@ -37,19 +38,59 @@ static bool call_freeze(UNUSED Eval *ev, UNUSED Value self, const Value *args, V
     return true;
 }
 
+/* A maker of structs, as a provider is. */
+typedef struct {
+    Object object;
+    Sym name;
+} Symbol;
+
+static void symbol_repr(Value self, Buf *out)
+{
+    buf_add(out, sym_str(((const Symbol *)value_to_object(self))->name));
+}
+
+static bool symbol_call(Eval *ev, Value self, const CallArgs *args, Value *result)
+{
+    *result = struct_new(eval_heap(ev), self, args->names, args->named, args->named_count);
+    return true;
+}
+
+static bool call_gensym(Eval *ev, UNUSED Value self, const Value *args, Value *result)
+{
+    static const Type type = {"symbol", .repr = symbol_repr, .call = symbol_call};
+    Symbol *symbol = heap_new(eval_heap(ev), &type, sizeof *symbol);
+    symbol->name = sym_intern(string_str(args[0]));
+    *result = value_object(symbol);
+    return true;
+}
+
 static const Builtin builtins[] = {
     {"catch", call_catch, (const Param[]){{"f", T_CALLABLE, P_REQUIRED}, {0}}},
-    {"freeze_in_place", call_freeze, (const Param[]){{"x", 0, P_REQUIRED}, {0}}},
+    {"gensym", call_gensym, (const Param[]){{"name", T_STRING, P_REQUIRED}, {0}}},
+    {"freeze", call_freeze, (const Param[]){{"x", 0, P_REQUIRED}, {0}}},
     {0},
 };
 
-/* Bazel's grammar and values, without the rules of any one kind of file. */
-static const Dialect lenient = {"tests", .allow_rebinding = true, .allow_late_load = true};
+/* The rules of a .bzl file, less those that the file's options lift. */
+static const Dialect *dialect_of(Str text)
+{
+    Dialect *dialect = ARENA_NEW(arena_forever(), Dialect);
+    *dialect = (Dialect){
+        .file_kind = "tests",
+        .forbid_top_level_flow = str_find(text, STR("option:toplevelcontrol")) == STR_NPOS,
+        .allow_rebinding = str_find(text, STR("option:globalreassign")) != STR_NPOS,
+        .allow_late_load = true,
+    };
+    return dialect;
+}
 
 static bool read_source(const char *path, const Scope *scope, Source *source, Diag *err)
 {
-    *source = (Source){sym_intern(str_from(path)), {0}, &lenient, scope, arena_forever()};
-    return fs_read(arena_forever(), str_from(path), &source->text, err);
+    *source = (Source){sym_intern(str_from(path)), .scope = scope, .arena = arena_forever()};
+    if (!fs_read(source->arena, str_from(path), &source->text, err))
+        return false;
+    source->dialect = dialect_of(source->text);
+    return true;
 }
 
 static bool parse(const Source *source, Diag *err)
@@ -88,6 +129,14 @@ static void print_fault(const Diag *err, Sym file)
     printf("\t" STR_FMT "\n", STR_ARG(message));
 }
 
+/* What the prelude passes on under the same name, and so cannot name directly. */
+static Value host_names(const Scope *scope)
+{
+    const Sym names[] = {SYM("freeze"), SYM("json")};
+    const Value values[] = {scope_lookup(scope, names[0]), scope_lookup(scope, names[1])};
+    return struct_new(heap_frozen(), VALUE_UNSET, names, values, ARRAY_LEN(names));
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 3)
@@ -95,6 +144,7 @@ int main(int argc, char **argv)
     Scope *scope = scope_new();
     scope_define_builtins(scope, builtins);
     scope_define(scope, STR("struct"), struct_builtin());
+    scope_define(scope, STR("host"), host_names(scope));
     Diag err = {0};
     Source source;
     const Module *prelude;

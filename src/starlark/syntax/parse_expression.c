@@ -159,9 +159,9 @@ static Node *parse_argument(Parser *p)
     argument->op = parser_take(p, TOK_STAR)        ? ARG_STAR
                    : parser_take(p, TOK_STAR_STAR) ? ARG_STAR_STAR
                                                    : ARG_POSITIONAL;
-    bool starts_with_name = argument->op == ARG_POSITIONAL && parser_at(p, TOK_NAME);
     argument->a = parser_test(p);
-    if (starts_with_name && argument->a->kind == N_NAME && parser_take(p, TOK_ASSIGN)) {
+    if (argument->op == ARG_POSITIONAL && argument->a->kind == N_NAME &&
+        parser_take(p, TOK_ASSIGN)) {
         argument->op = ARG_KEYWORD;
         argument->name = argument->a->name;
         argument->a = parser_test(p);
@@ -383,8 +383,6 @@ static Node *parse_bare_tuple(Parser *p, Node *(*parse_item)(Parser *))
     for (Node *last = first; parser_at(p, TOK_COMMA); last = last->next) {
         Pos comma = p->lexer.token.pos;
         lexer_next(&p->lexer);
-        if (parse_item == parse_primary && parser_at(p, TOK_IN))
-            break;
         if (at_end_of_expressions(p))
             unit_fail(p->lexer.unit, comma, "remove the comma, or add parentheses to make a tuple",
                       "a tuple without parentheses cannot end in a comma");

@@ -23,12 +23,6 @@ static bool range_truth(Value self)
     return ((const Range *)value_pointer(self))->count > 0;
 }
 
-static uint32_t range_hash(Value self)
-{
-    const Range *range = value_pointer(self);
-    return hash_mix((uint32_t)range->count, range->count ? (uint64_t)range->start : 0);
-}
-
 /* Ranges are equal if their items are. */
 static bool range_equal(Value self, Value other)
 {
@@ -72,8 +66,8 @@ const Type range_type = {
     .name = "range",
     .repr = range_repr,
     .truth = range_truth,
-    .hash = range_hash,
     .equal = range_equal,
+    .unhashable = true,
     .index = range_index,
     .contains = range_contains,
     .iterate = range_iterate,

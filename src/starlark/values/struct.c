@@ -2,6 +2,7 @@
 
 #include "starlark/lib/encodings.h"
 #include "starlark/values/repr.h"
+#include "starlark/vm/machine.h"
 
 #include <stdlib.h>
 
@@ -178,6 +179,11 @@ static bool constructor_call(Eval *ev, UNUSED Value self, const CallArgs *args, 
 {
     if (args->positional_count)
         return eval_fail(ev, "struct() takes only keyword arguments");
+    for (size_t i = 0; i < args->named_count; i++) {
+        if (member_lookup(ev, &struct_type, args->names[i])->method)
+            return eval_fail(ev, "a struct cannot have the field '%s', which is its method's name",
+                             sym_cstr(args->names[i]));
+    }
     *result = struct_new(eval_heap(ev), VALUE_UNSET, args->names, args->named, args->named_count);
     return true;
 }

@@ -7,6 +7,18 @@
 
 #include <math.h>
 
+/* In octal and hexadecimal, Bazel writes a negative int of up to 32 or 64 bits as Java does: its
+ * two's complement. Rules name files with `"%x" % hash(s)`. */
+static bool write_complement(char conversion, Value number, Buf *out)
+{
+    int64_t n;
+    if (conversion == 'd' || !value_as_int(number, &n) || n >= 0)
+        return false;
+    unsigned long long bits = n >= INT32_MIN ? (uint32_t)n : (uint64_t)n;
+    buf_format(out, conversion == 'o' ? "%llo" : "%llx", bits);
+    return true;
+}
+
 static bool write_as_int(Eval *ev, char conversion, Value number, Buf *out)
 {
     if (!value_is_int(number)) {
@@ -15,7 +27,8 @@ static bool write_as_int(Eval *ev, char conversion, Value number, Buf *out)
         number = int_of_double(eval_heap(ev), float_value(number));
     }
     size_t start = out->len;
-    int_format(number, conversion == 'd' ? 10 : conversion == 'o' ? 8 : 16, out);
+    if (!write_complement(conversion, number, out))
+        int_format(number, conversion == 'd' ? 10 : conversion == 'o' ? 8 : 16, out);
     for (size_t i = start; conversion == 'X' && i < out->len; i++)
         out->ptr[i] = ascii_to_upper(out->ptr[i]);
     return true;
@@ -82,7 +95,7 @@ static bool find_field(Eval *ev, FormatArguments *args, Str name, Value *value)
     int64_t index;
     if (name.len == 0) {
         index = (int64_t)args->automatic++;
-    } else if (str_to_int(name, &index)) {
+    } else if (name.ptr[0] != '+' && str_to_int(name, &index)) {
         args->numbered = true;
     } else {
         for (size_t i = 0; i < name.len; i++) {

@@ -115,13 +115,15 @@ static bool method_endswith(Eval *ev, Value self, const Value *args, Value *resu
 static bool is_space(char c)
 {
     uint8_t byte = (uint8_t)c;
-    return (byte >= '\t' && byte <= '\r') || (byte >= 0x1c && byte <= ' ') || byte == 0x85 ||
-           byte == 0xa0;
+    return (byte >= '\t' && byte <= '\r') || byte == ' ' || byte == 0x85 || byte == 0xa0;
 }
 
+/* By default ASCII's four separators go too. */
 static bool is_stripped(char c, Value chars)
 {
-    return value_is_given(chars) ? str_find_char(string_text(chars), c) != STR_NPOS : is_space(c);
+    if (value_is_given(chars))
+        return str_find_char(string_text(chars), c) != STR_NPOS;
+    return is_space(c) || (c >= 0x1c && c <= 0x1f);
 }
 
 static bool strip(Eval *ev, Value self, Value chars, bool left, bool right, Value *result)

@@ -20,7 +20,7 @@ static bool loop_begin(Eval *ev, Value iterable, Value *state)
         iterable = tuple_new(&ev->heap, items.items, items.count);
     }
     Object *object = value_pointer(iterable);
-    bool can_change = object->type->unhashable && !(object->flags & OBJECT_FROZEN);
+    bool can_change = object->type->mask & (T_LIST | T_DICT) && !(object->flags & OBJECT_FROZEN);
     if (can_change)
         object->flags += OBJECT_ONE_LOOP;
     vec_push(&ev->arena, &ev->looped, can_change ? object : NULL);
