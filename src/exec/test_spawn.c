@@ -135,9 +135,10 @@ static void add_environment(const Filler *fill, Str runfiles, StrList *variables
     const TestOptions *options = &fill->spec->options->test;
     set_defaults(fill, runfiles, add_tmpdir(fill));
 
-    plan_flatten_strings(fill->arena, fill->plan, fill->target->env, variables);
+    plan_flatten_strings(fill->arena, fill->plan, fill->target->shell_env, variables);
     for (size_t i = 0; i < options->env.count; i++)
         vec_push(fill->arena, variables, options->env.items[i]);
+    plan_flatten_strings(fill->arena, fill->plan, fill->target->env, variables);
     spawn_env_add(fill->arena, &fill->spawn->env, *variables);
 
     Str path = spawn_env_get(fill->spawn->env, STR("PATH"));

@@ -163,6 +163,7 @@ typedef struct {
     uint32_t shard_count;
     StrId log_dir;   /* "bazel-out/k8-opt/testlogs/a/b" */
     SetId exec_info; /* of a test, as in an action */
+    SetId shell_env; /* of a test: the configuration's, which --test_env and then `env` override */
 } PlanTarget;
 
 typedef struct {

@@ -18,8 +18,9 @@ struct Emitter {
     Task *task;
     PlanWriter *plan;
     SetWriter *sets;
-    IntMap visited; /* Configured */
-    IntMap rows;    /* RuleProducts, or a view that has a row of its own, to TargetId */
+    IntMap visited;  /* Configured */
+    IntMap rows;     /* RuleProducts, or a view that has a row of its own, to TargetId */
+    IntMap failures; /* Configured or RuleProducts, to a Diag */
     VEC(Visit) visits;
 };
 
@@ -37,6 +38,7 @@ void emitter_free(Emitter *emitter)
     set_writer_free(emitter->sets);
     int_map_free(&emitter->visited);
     int_map_free(&emitter->rows);
+    int_map_free(&emitter->failures);
     vec_free(&emitter->visits);
     mem_free(emitter);
 }
@@ -112,6 +114,7 @@ static void write_run_facts(Emitter *emitter, const Configured *target, PlanTarg
     row->size = set_writer_sym(emitter->sets, facts->size);
     row->timeout = set_writer_sym(emitter->sets, facts->timeout);
     row->shard_count = facts->shard_count;
+    row->shell_env = set_writer_words(emitter->sets, config_action_env(target->config));
     row->exec_info = set_writer_words(emitter->sets, facts->exec_info);
     ArenaMark scratch = scratch_begin(NULL);
     Str log_dir = path_join(scratch.arena, config_testlogs_dir(target->config),
@@ -181,30 +184,53 @@ static void visit(Emitter *emitter, const Configured *target)
         vec_push(NULL, &emitter->visits, (Visit){target});
 }
 
-static bool write_closure(Emitter *emitter, const Configured *root, Diag *err)
+static const Diag *find_failure(const Emitter *emitter, const void *key)
 {
-    /* A conflict does not stop the walk: under --keep_going, other targets need the rest. */
-    bool ok = true;
-    visit(emitter, root);
-    while (emitter->visits.count) {
-        Visit *top = &vec_last(&emitter->visits);
-        Diag later = {0};
-        if (top->next_dep < top->target->dep_count)
-            visit(emitter, top->target->deps[top->next_dep++]);
-        else if (!write_products(emitter, vec_pop(&emitter->visits).target, ok ? err : &later))
-            ok = false;
-    }
-    return ok;
+    const MapValue *failure = key ? int_map_find(&emitter->failures, pointer_key(key)) : NULL;
+    return failure ? failure->constant : NULL;
+}
+
+static void set_failure(Emitter *emitter, const void *key, const Diag *failure)
+{
+    int_map_put(NULL, &emitter->failures, pointer_key(key), NULL)->constant = failure;
+}
+
+/* A conflict fails all that depends on it, whichever request meets it first. */
+static void finish(Emitter *emitter, const Configured *target)
+{
+    Diag conflict = {0};
+    if (!write_products(emitter, target, &conflict))
+        set_failure(emitter, target->products,
+                    arena_copy(arena_forever(), &conflict, sizeof conflict));
+    if (!emitter->failures.count)
+        return;
+    const Diag *failure = find_failure(emitter, target->products);
+    for (size_t i = 0; !failure && i < target->dep_count; i++)
+        failure = find_failure(emitter, target->deps[i]);
+    if (failure)
+        set_failure(emitter, target, failure);
 }
 
 bool emit_target(Emitter *emitter, const Configured *target, TargetId *id, Diag *err)
 {
-    bool ok = write_closure(emitter, target, err);
+    visit(emitter, target);
+    while (emitter->visits.count) {
+        Visit *top = &vec_last(&emitter->visits);
+        if (top->next_dep < top->target->dep_count)
+            visit(emitter, top->target->deps[top->next_dep++]);
+        else
+            finish(emitter, vec_pop(&emitter->visits).target);
+    }
+    const Diag *failure = find_failure(emitter, target);
+    if (failure) {
+        *err = *failure;
+        return false;
+    }
     bool has_own_row = !target->products || is_alias(target);
     *id = find_row(emitter, has_own_row ? (const void *)target : target->products);
     if (!*id)
         *id = write_row(emitter, target, target);
-    return ok;
+    return true;
 }
 
 /* ---- What a request builds ---- */

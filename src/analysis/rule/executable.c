@@ -64,7 +64,7 @@ static bool append_env_attr(RuleContext *ctx, Value list, Diag *err)
 }
 
 /* A later entry wins, so an inherited variable overrides a fixed one, as in Bazel. */
-static bool read_env(RuleContext *ctx, bool is_test, RunFacts *facts, Diag *err)
+static bool read_env(RuleContext *ctx, RunFacts *facts, Diag *err)
 {
     Heap *heap = ctx->heap;
     Value own = list_new(heap, NULL, 0);
@@ -76,13 +76,7 @@ static bool read_env(RuleContext *ctx, bool is_test, RunFacts *facts, Diag *err)
         list_append_pairs(heap, own, struct_get(info, SYM("environment")));
         append_all(heap, own, struct_get(info, SYM("inherited_environment")));
     }
-
-    facts->env = is_test ? config_action_env(ctx->in.config) : VALUE_UNSET;
-    if (sequence_items(own).count) {
-        ValueSpan base = sequence_items(facts->env);
-        facts->env = list_new(heap, base.items, base.count);
-        append_all(heap, facts->env, own);
-    }
+    facts->env = sequence_items(own).count ? own : VALUE_UNSET;
     return true;
 }
 
@@ -159,5 +153,5 @@ bool executable_read_facts(RuleContext *ctx, RunFacts *facts, Diag *err)
     facts->args = args.count ? list_of_strings(ctx->heap, args) : VALUE_UNSET;
 
     bool is_test = ctx->in.rule->rule_class->flags & RULE_TEST;
-    return read_env(ctx, is_test, facts, err) && (!is_test || read_test_facts(ctx, facts, err));
+    return read_env(ctx, facts, err) && (!is_test || read_test_facts(ctx, facts, err));
 }
