@@ -86,7 +86,7 @@ static bool bring_up_to_date(Build *build, Receipt *stale, Str receipts, Diag *e
 {
     build->table = (FileTable){.arena = build->arena, .root = build->site->root_dir};
     Str path = path_join(build->arena, build->request->layout->state, STR("journal"));
-    build->journal = journal_open(path, &build->table, err);
+    build->journal = journal_open(path, EXEC_VERSION, &build->table, err);
     if (stale) {
         receipt_vouch(stale, &build->table);
         receipt_close(stale);

@@ -69,12 +69,13 @@ static bool read_record(void *context, Str payload)
                            : tag == TAG_ACTION && read_action(journal, payload);
 }
 
-Journal *journal_open(Str path, FileTable *table, Diag *err)
+Journal *journal_open(Str path, uint16_t version, FileTable *table, Diag *err)
 {
     assert(table->entries.count == 0);
     Journal *journal = ARENA_NEW(table->arena, Journal);
     journal->table = table;
-    journal->log = record_log_open(path, JOURNAL_VERSION, read_record, journal, err);
+    journal->log =
+        record_log_open(path, JOURNAL_VERSION << 16 | version, read_record, journal, err);
     journal->saved_paths = table->entries.count;
     return journal->log ? journal : NULL;
 }

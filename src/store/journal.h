@@ -23,8 +23,9 @@ typedef struct ActionRecord {
 
 typedef struct Journal Journal;
 
-/* Fills the empty `table`, and sets FileEntry.record, which lasts until journal_close. */
-Journal *journal_open(Str path, FileTable *table, Diag *err);
+/* Fills the empty `table`, and sets FileEntry.record, which lasts until journal_close.
+ * `version` is that of the meaning which the caller gives to records; another opens empty. */
+Journal *journal_open(Str path, uint16_t version, FileTable *table, Diag *err);
 
 /* Takes the fields from `head`, but for those that `output` and `files` give. */
 void journal_put(Journal *journal, FileEntry *output, const ActionRecord *head, FileEntries files);

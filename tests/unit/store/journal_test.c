@@ -14,7 +14,7 @@ static void open_store(Fixture *fx, Store *store)
 {
     *store = (Store){fx, {.arena = fx->arena}};
     assert_int_equal(os_dir_open(str_cstr(fx->arena, fx->dir), &store->table.root), OS_OK);
-    store->journal = journal_open(fixture_path(fx, "state/journal"), &store->table, &fx->err);
+    store->journal = journal_open(fixture_path(fx, "state/journal"), 1, &store->table, &fx->err);
     assert_non_null(store->journal);
 }
 
