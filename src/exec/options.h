@@ -13,7 +13,8 @@ typedef struct {
     StrList timeout, runs_per_test, flaky_attempts;
     CacheTests cache_results;
     bool keep_going, runner_fail_fast, runs_detect_flakes, check_sharding_support;
-    bool streamed; /* --test_output=streamed: one test at a time, unsharded */
+    bool check_premature_exit; /* by the era alone */
+    bool streamed;             /* --test_output=streamed: one test at a time, unsharded */
 } TestOptions;
 
 typedef struct {

@@ -189,7 +189,7 @@ Fingerprint test_options_key(const ExecOptions *options)
     const StrList lists[] = {test->args, test->env, test->timeout, test->runs_per_test};
     const Str texts[] = {test->filter, test->tmpdir, test->sharding_strategy, options->run_under};
     const uint8_t choices[] = {(uint8_t)test->cache_results, test->runner_fail_fast, test->streamed,
-                               test->check_sharding_support};
+                               test->check_sharding_support, test->check_premature_exit};
     Fingerprint key = fingerprint_of((Str){(const char *)choices, sizeof choices});
     for (size_t i = 0; i < ARRAY_LEN(texts); i++)
         key = fingerprint_add_str(key, texts[i]);

@@ -79,8 +79,9 @@ static Step visit(Build *build, Task *task)
     ArenaMark scratch = scratch_begin(build->arena);
     Spawn spawn = {0};
     fill_spawn(build, scratch.arena, run, &spawn);
-    bool checked = build->request->options.test.check_sharding_support;
-    task->shape = spawn_words_key(spawn_words_key((Fingerprint){checked}, spawn.argv), spawn.env);
+    const TestOptions *options = &build->request->options.test;
+    Fingerprint checks = {options->check_sharding_support, options->check_premature_exit};
+    task->shape = spawn_words_key(spawn_words_key(checks, spawn.argv), spawn.env);
     Contents inputs = {.missing = build->set_contents[target->wanted].missing};
     for (size_t i = 0; i < spawn.inputs.count; i++)
         keys_add_file(build, &inputs, spawn.inputs.items[i]);
@@ -171,16 +172,16 @@ static bool has_file(const Build *build, Task *task, TestFile file)
 /* Why the attempt failed, or an empty string. */
 static Str fault_of(const Build *build, Task *task)
 {
+    const TestOptions *options = &build->request->options.test;
     Job *job = &task->job;
     if (job->result.timed_out)
         return str_format(&job->arena, "timed out after %u s", job->spawn.timeout_ms / 1000);
     if (job->result.exit_code != 0)
         return str_format(&job->arena, "exited with error code %d", job->result.exit_code);
-    if (has_file(build, task, TEST_FILE_EXITED_PREMATURELY))
+    if (options->check_premature_exit && has_file(build, task, TEST_FILE_EXITED_PREMATURELY))
         return STR("exited prematurely: it did not remove TEST_PREMATURE_EXIT_FILE");
     if (test_of(build, run_of(build, task->id))->shard_count > 1 &&
-        build->request->options.test.check_sharding_support &&
-        !has_file(build, task, TEST_FILE_SHARD))
+        options->check_sharding_support && !has_file(build, task, TEST_FILE_SHARD))
         return STR("has shards, but did not touch TEST_SHARD_STATUS_FILE to show that it supports "
                    "them; remove shard_count, or use a framework that does");
     return STR("");
