@@ -1,0 +1,3 @@
+exports_files([
+    "action_names.bzl",
+])

@@ -1,0 +1,4 @@
+"""The built-in cc_library rule."""
+
+def cc_library(**attrs):
+    native.cc_library(**attrs)

@@ -1,0 +1,5 @@
+"""The built-in CcInfo."""
+
+load("//cc:native.bzl", "natives")
+
+CcInfo = natives.CcInfo

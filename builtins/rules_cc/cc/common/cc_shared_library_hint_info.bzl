@@ -1,0 +1,5 @@
+"""The built-in CcSharedLibraryHintInfo."""
+
+load("//cc:native.bzl", "natives")
+
+CcSharedLibraryHintInfo = natives.CcSharedLibraryHintInfo

@@ -1,0 +1,5 @@
+"""The built-in CcSharedLibraryInfo."""
+
+load("//cc:native.bzl", "natives")
+
+CcSharedLibraryInfo = natives.CcSharedLibraryInfo

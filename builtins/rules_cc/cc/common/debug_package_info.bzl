@@ -1,0 +1,5 @@
+"""The built-in DebugPackageInfo."""
+
+load("//cc:native.bzl", "natives")
+
+DebugPackageInfo = natives.DebugPackageInfo

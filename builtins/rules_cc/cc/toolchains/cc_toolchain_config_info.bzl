@@ -1,0 +1,5 @@
+"""The built-in CcToolchainConfigInfo."""
+
+load("//cc:native.bzl", "natives")
+
+CcToolchainConfigInfo = natives.CcToolchainConfigInfo

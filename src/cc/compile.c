@@ -1,0 +1,222 @@
+#include "cc/compile.h"
+
+#include "base/path.h"
+#include "cc/file_types.h"
+#include "cc/headers.h"
+#include "cc/support/strings.h"
+#include "cc/toolchain/spawn.h"
+
+#include <ctype.h>
+
+typedef struct {
+    RuleContext *ctx;
+    const CcFeatures *features;
+    const CompileSpec *spec;
+    Value headers;
+    Variables variables; /* those that all its sources share */
+    Diag *err;
+} Compilation;
+
+void cc_set_context_variables(Variables *variables, const CompilationContext *context)
+{
+    Arena *arena = variables->arena;
+    variables_set(variables, "quote_include_paths", var_set(arena, context->quote_includes));
+    variables_set(variables, "include_paths", var_set(arena, context->includes));
+    variables_set(variables, "system_include_paths", var_set(arena, context->system_includes));
+    variables_set(variables, "framework_include_paths",
+                  var_set(arena, context->framework_includes));
+    if (!depset_is_empty(context->external_includes))
+        variables_set(variables, "external_include_paths",
+                      var_set(arena, context->external_includes));
+
+    Sequence local = {.set = context->local_defines, .projection = &plain_projection};
+    Sequence defines = {.set = context->defines,
+                        .projection = &plain_projection,
+                        .tail = sequence_flatten(arena, &local)};
+    variables_set(variables, "preprocessor_defines", var_sequence(arena, defines));
+}
+
+static CcAction action_for(CcFileType type)
+{
+    switch (type) {
+    case CC_FILE_C:
+        return CC_COMPILE_C;
+    case CC_FILE_ASSEMBLY_WITH_CPP:
+        return CC_PREPROCESS_ASSEMBLE;
+    case CC_FILE_ASSEMBLY:
+        return CC_ASSEMBLE;
+    default:
+        return CC_COMPILE_CXX;
+    }
+}
+
+static StrList user_flags(const Compilation *c, const File *source, CcAction action)
+{
+    Arena *arena = c->ctx->arena;
+    const Config *config = c->features->config;
+    StrList flags = cc_copts(arena, config, FLAG_COPT);
+    if (action == CC_COMPILE_C)
+        strings_append(arena, &flags, config_list(config, FLAG_CONLYOPT));
+    if (action == CC_COMPILE_CXX)
+        strings_append(arena, &flags, cc_copts(arena, config, FLAG_CXXOPT));
+    strings_append(arena, &flags, c->spec->copts);
+    if (action == CC_COMPILE_C)
+        strings_append(arena, &flags, c->spec->conlyopts);
+    if (action == CC_COMPILE_CXX)
+        strings_append(arena, &flags, c->spec->cxxopts);
+    per_file_copts_apply(arena, c->features->per_file_copts, source, &flags);
+    return flags;
+}
+
+static const File *declare(const Compilation *c, ArtifactCategory category, Str name)
+{
+    Str path = cc_artifact_name(c->ctx->arena, c->features->toolchain->config, category, name);
+    return ctx_declare(c->ctx, path, FILE_OUTPUT);
+}
+
+static bool discovers_headers(const CcFeatures *features, CcAction action)
+{
+    return action != CC_ASSEMBLE && cc_feature_enabled(features, "dependency_file") &&
+           !cc_feature_enabled(features, "no_dotd_file");
+}
+
+static bool compile_source(const Compilation *c, const File *source, Str name, bool pic,
+                           FileList *objects)
+{
+    Arena *arena = c->ctx->arena;
+    const CcToolchain *toolchain = c->features->toolchain;
+    CcAction action = action_for(cc_file_type(source));
+    if (pic)
+        name = cc_artifact_name(arena, toolchain->config, ARTIFACT_PIC_FILE, name);
+    const File *object = declare(c, ARTIFACT_OBJECT, name);
+    vec_push(arena, objects, object);
+
+    Variables variables = {.arena = arena, .parent = &c->variables};
+    variables_set(&variables, "source_file", var_file(source));
+    variables_set(&variables, "output_file", var_file(object));
+    variables_set(&variables, "user_compile_flags",
+                  var_strings(arena, user_flags(c, source, action)));
+    if (pic)
+        variables_set(&variables, "pic", var_string(STR("")));
+
+    CcSpawn spawn = {
+        .action = action,
+        .variables = &variables,
+        .spec = {.mnemonic = STR("CppCompile"),
+                 .message = STR("Compiling %{input}"),
+                 .outputs = {&object, 1, 1}},
+    };
+    vec_push(arena, &spawn.inputs, source);
+    file_list_extend(arena, &spawn.inputs, c->spec->additional_inputs);
+    if (discovers_headers(c->features, action)) {
+        spawn.spec.depfile = declare(c, ARTIFACT_DEPFILE, name);
+        spawn.spec.prunable = c->headers;
+        spawn.spec.system_dirs = toolchain->built_in_include_directories;
+        variables_set(&variables, "dependency_file", var_file(spawn.spec.depfile));
+    } else {
+        spawn.input_set = c->headers;
+    }
+    return cc_spawn(c->ctx, c->features, spawn, c->err);
+}
+
+static Str stem_of(const File *source)
+{
+    Str stem;
+    cc_path_type(path_basename(file_path(source)), &stem);
+    return stem;
+}
+
+static Str lower_case(Arena *arena, Str text)
+{
+    char *lower = arena_copy(arena, text.ptr, text.len);
+    for (size_t i = 0; i < text.len; i++)
+        lower[i] = (char)tolower((unsigned char)lower[i]);
+    return (Str){lower, text.len};
+}
+
+/* "_objs/NAME/STEM" for each source. Those whose stems differ at most in case are told apart by a
+ * numbered folder. */
+static const Str *object_names(Arena *arena, const CompileSpec *spec)
+{
+    size_t count = spec->sources.count;
+    Str *keys = ARENA_ARRAY(arena, Str, count), *names = ARENA_ARRAY(arena, Str, count);
+    StrMap totals = {0}, used = {0};
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = lower_case(arena, stem_of(spec->sources.items[i]));
+        str_map_put(arena, &totals, keys[i], NULL)->number++;
+    }
+    Str dir = str_concat(arena, STR("_objs/"), spec->name);
+    for (size_t i = 0; i < count; i++) {
+        Str stem = stem_of(spec->sources.items[i]);
+        if (str_map_find(&totals, keys[i])->number > 1) {
+            unsigned number = (unsigned)str_map_put(arena, &used, keys[i], NULL)->number++;
+            stem = str_format(arena, "%u/" STR_FMT, number, STR_ARG(stem));
+        }
+        names[i] = path_join(arena, dir, stem);
+    }
+    return names;
+}
+
+static bool compile_sources(const Compilation *c, Objects *objects)
+{
+    const CcFeatures *features = c->features;
+    bool pic =
+        (features->pic_for_libraries || features->pic_for_programs) && !c->spec->no_pic_objects;
+    bool plain =
+        !(features->pic_for_libraries && features->pic_for_programs) && !c->spec->no_plain_objects;
+    if (!pic && !plain)
+        return ctx_fail(c->ctx, NO_ATTR, c->err, "%s objects are disallowed, but %s",
+                        c->spec->no_pic_objects ? "PIC" : "non-PIC",
+                        "the toolchain needs no other kind in this configuration");
+
+    const Str *names = object_names(c->ctx->arena, c->spec);
+    for (size_t i = 0; i < c->spec->sources.count; i++) {
+        const File *source = c->spec->sources.items[i];
+        if (source->kind == FILE_TREE) {
+            ctx_fail(c->ctx, NO_ATTR, c->err,
+                     "compiling the generated folder '" STR_FMT "' is not supported yet",
+                     STR_ARG(file_path(source)));
+            return diag_fix(c->err, "declare each generated source as a file");
+        }
+        if ((pic && !compile_source(c, source, names[i], true, &objects->pic)) ||
+            (plain && !compile_source(c, source, names[i], false, &objects->plain)))
+            return false;
+    }
+    return true;
+}
+
+static ContextList all_deps(Arena *arena, const CompileSpec *spec)
+{
+    ContextList all = {0};
+    for (size_t i = 0; i < spec->deps.count; i++)
+        vec_push(arena, &all, spec->deps.items[i]);
+    for (size_t i = 0; i < spec->implementation_deps.count; i++)
+        vec_push(arena, &all, spec->implementation_deps.items[i]);
+    return all;
+}
+
+bool cc_compile(RuleContext *ctx, const CcFeatures *features, const CompileSpec *spec,
+                Compiled *out, Diag *err)
+{
+    CompilationContext *context = cc_own_context(ctx, features, spec, err);
+    if (!context)
+        return false;
+    CompilationContext seen = *context; /* by its own sources */
+    compilation_context_inherit(ctx->heap, context, spec->deps);
+    *out = (Compiled){.context = context, .headers_seen = context->headers};
+    if (!spec->sources.count)
+        return true;
+
+    if (spec->implementation_deps.count)
+        compilation_context_inherit(ctx->heap, &seen, all_deps(ctx->arena, spec));
+    else
+        seen = *context;
+    out->headers_seen = seen.headers;
+
+    Compilation c = {ctx, features, spec, seen.headers, cc_base_variables(ctx->arena, features),
+                     err};
+    cc_set_context_variables(&c.variables, &seen);
+    if (!variables_set_all(&c.variables, spec->variables, err))
+        return false;
+    return compile_sources(&c, &out->objects);
+}

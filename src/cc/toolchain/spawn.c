@@ -1,0 +1,100 @@
+#include "cc/toolchain/spawn.h"
+
+#include "cc/support/strings.h"
+
+/* How the toolchain names a link's parameter file, as an Arg's format. Empty if it does not. */
+static Str linker_param_format(const Recipe *recipe)
+{
+    for (size_t i = 0; i < recipe->groups.count; i++) {
+        const FlagGroup *group = recipe->groups.items[i];
+        const Template *flag = group->flags.items;
+        if (group->flags.count == 1 && str_is(flag->sole_variable, "linker_param_file"))
+            return flag->format.len ? flag->format : STR("%s");
+    }
+    return STR("");
+}
+
+/* False if the action can have no parameter file. */
+static bool param_file_arg(Arena *arena, const CcFeatures *features, const CcSpawn *spawn, Arg *arg)
+{
+    *arg = (Arg){.op = ARG_PARAM_FILE};
+    if (spawn->action <= CC_ASSEMBLE) {
+        if (!cc_feature_enabled(features, "compiler_param_file"))
+            return false;
+        arg->format = STR("@%s");
+        arg->flags = ARG_ALWAYS;
+    } else {
+        arg->format = linker_param_format(&features->recipes[spawn->action]);
+        if (!arg->format.len || !features->toolchain->supports_param_files ||
+            (spawn->action == CC_ARCHIVE && !cc_feature_enabled(features, "archive_param_file")))
+            return false;
+    }
+    Str suffix = spawn->action <= CC_ASSEMBLE ? STR(".params") : STR("-2.params");
+    arg->name = str_concat(arena, file_path(spawn->spec.outputs.items[0]), suffix);
+    arg->style =
+        cc_feature_enabled(features, "gcc_quoting_for_param_files") ? PARAMS_GCC : PARAMS_LINES;
+    return true;
+}
+
+static bool make_command(Arena *arena, const CcFeatures *features, CcSpawn *spawn, Diag *err)
+{
+    const Recipe *recipe = &features->recipes[spawn->action];
+    Command *command = &spawn->spec.command;
+    *command = (Command){.arena = arena};
+    command_add(command, recipe->tool);
+
+    Arg param_file;
+    bool has_param_file = param_file_arg(arena, features, spawn, &param_file);
+    if (has_param_file)
+        command_add_arg(command, param_file);
+    size_t first = command->args.count;
+    if (!expand_to_command(recipe->groups, spawn->variables, command, err))
+        return false;
+    if (has_param_file)
+        command->args.items[first - 1].count = (uint32_t)(command->args.count - first);
+    return true;
+}
+
+static bool make_env(Arena *arena, const CcFeatures *features, CcSpawn *spawn, Diag *err)
+{
+    StrList env = {0};
+    if (!expand_env(arena, features->recipes[spawn->action].env, spawn->variables, &env, err))
+        return false;
+    /* Compilers write $PWD into debug information; this keeps the sandbox's path out of it. */
+    if (spawn->action != CC_STRIP && !str_is(features->toolchain->config->libc, "macosx"))
+        vec_push(arena, &env, STR("PWD=/proc/self/cwd"));
+    spawn->spec.env = shared_list(env);
+    spawn->spec.use_default_env = true;
+    return true;
+}
+
+bool cc_spawn(RuleContext *ctx, const CcFeatures *features, CcSpawn spawn, Diag *err)
+{
+    const Recipe *recipe = &features->recipes[spawn.action];
+    if (!cc_recipe_check_tool(features, recipe, err) ||
+        !make_command(ctx->arena, features, &spawn, err) ||
+        !make_env(ctx->arena, features, &spawn, err)) {
+        diag_note(err, NO_LOC, "in the action '" STR_FMT "' of the toolchain %s",
+                  STR_ARG(recipe->name), label_cstr(features->toolchain->label));
+        return diag_locate(err, ctx->in.rule->loc);
+    }
+    const Value sets[] = {spawn.input_set, features->tool_inputs[spawn.action]};
+    spawn.spec.kind = ACTION_SPAWN;
+    spawn.spec.inputs = set_of_files(ctx->heap, spawn.inputs, sets, ARRAY_LEN(sets));
+    spawn.spec.exec_info = shared_list(recipe->requirements);
+    return ctx_register(ctx, &spawn.spec, err);
+}
+
+bool cc_symlink(RuleContext *ctx, const char *mnemonic, const File *link, const File *target,
+                Diag *err)
+{
+    Value input = value_object(target);
+    ActionSpec spec = {
+        .kind = ACTION_SYMLINK,
+        .mnemonic = str_from(mnemonic),
+        .message = STR("Symlinking %{output}"),
+        .inputs = tuple_new(ctx->heap, &input, 1),
+        .outputs = {&link, 1, 1},
+    };
+    return ctx_register(ctx, &spec, err);
+}
