@@ -49,12 +49,12 @@ static const char *const refused_features[] = {
 
 bool cc_feature_enabled(const CcFeatures *features, const char *name)
 {
-    return selection_has(features->toolchain->config, features->on, str_from(name));
+    return cc_selection_has(features->toolchain->config, features->on, str_from(name));
 }
 
 static bool passes(const CcFeatures *features, FeatureTests tests)
 {
-    return selection_passes(features->toolchain->config, features->on, tests);
+    return cc_selection_passes(features->toolchain->config, features->on, tests);
 }
 
 static void choose_tool(Arena *arena, const CcFeatures *features, const Selectable *action,
@@ -204,8 +204,8 @@ static bool choose(Arena *arena, CcFeatures *features, StrList turned_off, Diag 
     strings_append(arena, &unsupported, turned_off);
     append_names(arena, &unsupported, checks_left_out, ARRAY_LEN(checks_left_out));
 
-    features->on =
-        selection_make(arena_forever(), features->toolchain->config, requested, unsupported, err);
+    features->on = cc_selection_make(arena_forever(), features->toolchain->config, requested,
+                                     unsupported, err);
     if (!features->on)
         return false;
 

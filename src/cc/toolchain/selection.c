@@ -1,6 +1,6 @@
 #include "cc/toolchain/selection.h"
 
-bool selection_has(const CcConfig *config, const bool *on, Str name)
+bool cc_selection_has(const CcConfig *config, const bool *on, Str name)
 {
     size_t index = cc_config_find(config, name);
     return index != NO_SELECTABLE && on[index];
@@ -9,13 +9,13 @@ bool selection_has(const CcConfig *config, const bool *on, Str name)
 static bool all_are(const CcConfig *config, const bool *on, StrList names, bool wanted)
 {
     for (size_t i = 0; i < names.count; i++) {
-        if (selection_has(config, on, names.items[i]) != wanted)
+        if (cc_selection_has(config, on, names.items[i]) != wanted)
             return false;
     }
     return true;
 }
 
-bool selection_passes(const CcConfig *config, const bool *on, FeatureTests tests)
+bool cc_selection_passes(const CcConfig *config, const bool *on, FeatureTests tests)
 {
     for (size_t i = 0; i < tests.count; i++) {
         if (all_are(config, on, tests.items[i].features, true) &&
@@ -54,7 +54,7 @@ static bool rule_out_unsatisfied(const CcConfig *config, const bool *on, bool *r
     for (size_t i = 0; i < config->selectables.count; i++) {
         const Selectable *selectable = &config->selectables.items[i];
         if (on[i] && !(all_are(config, on, selectable->implies, true) &&
-                       selection_passes(config, on, selectable->requires)))
+                       cc_selection_passes(config, on, selectable->requires)))
             found = ruled_out[i] = true;
     }
     return found;
@@ -82,8 +82,8 @@ static bool check_provides(Arena *arena, const CcConfig *config, const bool *on,
     return true;
 }
 
-const bool *selection_make(Arena *arena, const CcConfig *config, StrList requested,
-                           StrList unsupported, Diag *err)
+const bool *cc_selection_make(Arena *arena, const CcConfig *config, StrList requested,
+                              StrList unsupported, Diag *err)
 {
     size_t count = config->selectables.count;
     bool *wanted = ARENA_ARRAY(arena, bool, count + 1);
@@ -99,7 +99,7 @@ const bool *selection_make(Arena *arena, const CcConfig *config, StrList request
     while (rule_out_unsatisfied(config, on, ruled_out));
 
     for (size_t i = 0; i < unsupported.count; i++) {
-        if (selection_has(config, on, unsupported.items[i])) {
+        if (cc_selection_has(config, on, unsupported.items[i])) {
             diag_set(err, "conflicting-features", NO_LOC,
                      "the feature '" STR_FMT "' is turned off, but another one implies it",
                      STR_ARG(unsupported.items[i]));

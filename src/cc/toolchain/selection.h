@@ -7,10 +7,10 @@
 /* One bool for each of the configuration's selectables. One is on if it is requested, enabled by
  * default or implied by one that is on, and if all that it implies and some set that it requires
  * are on. Names that the configuration lacks are passed over. The error has no place. */
-const bool *selection_make(Arena *arena, const CcConfig *config, StrList requested,
-                           StrList unsupported, Diag *err);
+const bool *cc_selection_make(Arena *arena, const CcConfig *config, StrList requested,
+                              StrList unsupported, Diag *err);
 
-bool selection_has(const CcConfig *config, const bool *on, Str name);
-bool selection_passes(const CcConfig *config, const bool *on, FeatureTests tests);
+bool cc_selection_has(const CcConfig *config, const bool *on, Str name);
+bool cc_selection_passes(const CcConfig *config, const bool *on, FeatureTests tests);
 
 #endif
