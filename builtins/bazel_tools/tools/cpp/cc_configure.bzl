@@ -43,15 +43,9 @@ def _cc_autoconf(repository_ctx):
 cc_autoconf = repository_rule(_cc_autoconf, configure = True)
 
 def cc_configure():
-    """For WORKSPACE files."""
+    """Declares those of the two that the WORKSPACE file has not, and registers the toolchain."""
     if not native.existing_rule("local_config_cc"):
         cc_autoconf(name = "local_config_cc")
     if not native.existing_rule("local_config_cc_toolchains"):
         cc_autoconf_toolchains(name = "local_config_cc_toolchains")
     native.register_toolchains("@local_config_cc_toolchains//:all")
-
-def _cc_configure_extension(_module_ctx):
-    cc_autoconf(name = "local_config_cc")
-    cc_autoconf_toolchains(name = "local_config_cc_toolchains")
-
-cc_configure_extension = module_extension(_cc_configure_extension)
