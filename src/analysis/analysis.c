@@ -7,6 +7,7 @@
 #include "analysis/rule/emit.h"
 #include "analysis/selection.h"
 #include "analysis/state.h"
+#include "analysis/suites.h"
 #include "analysis/target.h"
 #include "base/shell.h"
 
@@ -139,7 +140,7 @@ static void request_bare(Planner *planner, Selected selected, uint32_t flags)
 {
     const Target *target = selected.target;
     PlanTarget row = {.flags = flags | TARGET_REQUESTED | (selected.runs ? TARGET_RUN_TEST : 0)};
-    if (target->kind == TARGET_RULE && (target->rule_class->flags & RULE_TEST))
+    if (target_is_test(target))
         row.flags |= TARGET_TEST;
     name_row(planner, &row, target);
     row.config = plan_add_str(planner->writer, config_name(planner->config));

@@ -36,16 +36,25 @@ static Value default_branch(const SelectPart *part)
     return VALUE_UNSET;
 }
 
+LabelList attribute_conditions(Arena *arena, const Target *rule, size_t attr)
+{
+    LabelList labels = {0};
+    const Select *select = value_as(rule_attr(rule, attr), &select_type);
+    for (size_t p = 0; select && p < select->count; p++) {
+        Label label;
+        Value value;
+        for (size_t at = 0; next_branch(&select->parts[p], &at, &label, &value);)
+            vec_push(arena, &labels, label);
+    }
+    return labels;
+}
+
 bool attributes_await_conditions(Job *job, UNUSED Diag *err)
 {
     for (size_t i = 0; i < job->own.attr_count; i++) {
-        const Select *select = value_as(rule_attr(job->rule, i), &select_type);
-        for (size_t p = 0; select && p < select->count; p++) {
-            Label label;
-            Value value;
-            for (size_t at = 0; next_branch(&select->parts[p], &at, &label, &value);)
-                job_await(job, condition_key(label, job->config));
-        }
+        LabelList labels = attribute_conditions(job->arena, job->rule, i);
+        for (size_t j = 0; j < labels.count; j++)
+            job_await(job, condition_key(labels.items[j], job->config));
     }
     return true;
 }

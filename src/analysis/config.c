@@ -7,7 +7,7 @@
 struct Config {
     uint32_t id;
     ConfigDraft values;
-    Str name, bin_dir, testlogs_dir;
+    Str name, checksum, bin_dir, testlogs_dir;
     Value make_variables, action_env;
 
     /* The last answer of config_for_exec. Nearly every build has one execution platform. */
@@ -97,6 +97,11 @@ Str config_name(const Config *config)
     return config->name;
 }
 
+Str config_checksum(const Config *config)
+{
+    return config->checksum;
+}
+
 Str config_bin_dir(const Config *config)
 {
     return config->bin_dir;
@@ -160,7 +165,7 @@ static Str content_key(const ConfigDraft *draft)
     for (FlagId id = 0; id < FLAG_COUNT; id++) {
         for (size_t i = 0; i < draft->flags[id].count; i++) {
             Str item = draft->flags[id].items[i];
-            buf_format(&key, "%d,%zu:", (int)id, item.len);
+            buf_format(&key, "%s,%zu:", flag_info(id)->name, item.len);
             buf_add(&key, item);
         }
     }
@@ -227,7 +232,7 @@ static Value action_env(Arena *arena, const Config *config)
     return list_of_strings(heap_frozen(), kept);
 }
 
-static Config *config_new(Task *task, const ConfigDraft *draft, uint32_t id)
+static Config *config_new(Task *task, const ConfigDraft *draft, Str key, uint32_t id)
 {
     Arena *forever = arena_forever();
     Config *config = ARENA_NEW(forever, Config);
@@ -248,6 +253,8 @@ static Config *config_new(Task *task, const ConfigDraft *draft, uint32_t id)
     config->bin_dir = str_format(forever, "bazel-out/" STR_FMT "/bin", STR_ARG(config->name));
     config->testlogs_dir =
         str_format(forever, "bazel-out/" STR_FMT "/testlogs", STR_ARG(config->name));
+    Digest digest = digest_of(key);
+    config->checksum = hex_encode(forever, digest.bytes, sizeof digest.bytes);
     config->make_variables = make_variables(config);
     config->action_env = action_env(draft->arena, config);
     return config;
@@ -295,7 +302,7 @@ const Config *config_intern(Task *task, ConfigDraft *draft, Diag *err)
     const Config *config = found ? found->constant : NULL;
     if (!config && by_content.count + 1 < CONFIG_LIMIT) {
         uint32_t id = (uint32_t)by_content.count + 1;
-        config = by_id[id] = config_new(task, draft, id);
+        config = by_id[id] = config_new(task, draft, key, id);
         str_map_put(arena_forever(), &by_content, str_copy(arena_forever(), key), NULL)->constant =
             config;
     }

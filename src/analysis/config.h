@@ -26,6 +26,7 @@ Label config_label(const Config *config, FlagId id);
 Value config_build_setting(const Config *config, Label setting); /* unset if at its default */
 
 Str config_name(const Config *config);         /* "k8-opt" */
+Str config_checksum(const Config *config);     /* hex, the same in every run */
 Str config_bin_dir(const Config *config);      /* "bazel-out/k8-opt/bin" */
 Str config_testlogs_dir(const Config *config); /* "bazel-out/k8-opt/testlogs" */
 

@@ -109,7 +109,7 @@ static bool await_attr(Job *job, Side *side, size_t index, Diag *err)
     Branches branches = {0};
     AspectPath aspects = {0};
     if (!find_branches(job, side, index, &branches, err) ||
-        !find_aspects(job, side, index, &aspects, err))
+        (!job->is_replay && !find_aspects(job, side, index, &aspects, err)))
         return false;
     for (size_t b = 0; b < branches.configs.count; b++) {
         for (size_t i = 0; i < gatherer.labels.count; i++)

@@ -13,6 +13,8 @@
 
 void job_await(Job *job, NodeKey key)
 {
+    if (job->is_replay)
+        return;
     job->is_waiting = true;
     graph_await(job->task, key);
 }
@@ -369,12 +371,12 @@ static Side side_new(Arena *arena, const Attr *attrs, size_t attr_count, const E
                   groups, ARENA_ARRAY(arena, ResolvedGroup, group_count), group_count};
 }
 
-static Job *job_new(Task *task, NodeKey key, const Target *rule)
+static Job *job_new(Task *task, Arena *arena, NodeKey key, const Target *rule)
 {
     const RuleClass *rule_class = rule->rule_class;
-    Job *job = ARENA_NEW(task_arena(task), Job);
+    Job *job = ARENA_NEW(arena, Job);
     job->task = task;
-    job->arena = task_arena(task);
+    job->arena = arena;
     job->key = key;
     job->rule = rule;
     job->config = config_by_id(key.config);
@@ -387,7 +389,7 @@ static Job *job_new(Task *task, NodeKey key, const Target *rule)
 
 const void *job_run_rule(Task *task, NodeKey key, const Target *rule, Diag *err)
 {
-    Job *job = job_new(task, key, rule);
+    Job *job = job_new(task, task_arena(task), key, rule);
     if (rule->rule_class->transition && !(key.extra & TARGET_SETTLED))
         job->stage = transition_stages;
     else
@@ -398,7 +400,7 @@ const void *job_run_rule(Task *task, NodeKey key, const Target *rule, Diag *err)
 const void *job_run_aspect(Task *task, NodeKey key, const Target *rule, AspectPath aspects,
                            Diag *err)
 {
-    Job *job = job_new(task, key, rule);
+    Job *job = job_new(task, task_arena(task), key, rule);
     const Aspect *aspect = vec_last(&aspects).aspect;
     job->aspects = aspects;
     job->aspect = aspect;
@@ -406,4 +408,13 @@ const void *job_run_aspect(Task *task, NodeKey key, const Target *rule, AspectPa
                               aspect->exec_groups.items, aspect->exec_groups.count);
     job->stage = aspect_stages;
     return run_stages(task, key, job, err);
+}
+
+const Job *job_replay(Task *task, Arena *arena, NodeKey key, const Target *rule, Diag *err)
+{
+    Job *job = job_new(task, arena, key, rule);
+    job->is_replay = true;
+    if (!attributes_resolve(job, err) || !check_constraints(job, err))
+        return NULL;
+    return job->result || (collect_groups(job, err) && edges_await(job, err)) ? job : NULL;
 }

@@ -47,6 +47,7 @@ struct Job {
 
     const Stage *stage; /* the next one */
     bool is_waiting;
+    bool is_replay;           /* see job_replay */
     Diag failure;             /* the first */
     const Configured *result; /* ends the job */
 };
@@ -55,6 +56,11 @@ struct Job {
 const void *job_run_rule(Task *task, NodeKey key, const Target *rule, Diag *err);
 const void *job_run_aspect(Task *task, NodeKey key, const Target *rule, AspectPath aspects,
                            Diag *err);
+
+/* Works out the attributes, groups and edges of a rule that has been analysed, once more. It awaits
+ * nothing, so any task may call it. The edges have no aspects. Of a rule whose own constraints
+ * fail, only the attributes are known. */
+const Job *job_replay(Task *task, Arena *arena, NodeKey key, const Target *rule, Diag *err);
 
 void job_await(Job *job, NodeKey key);
 
@@ -76,6 +82,9 @@ bool job_fail(const Job *job, const Side *side, size_t attr, Label label, Diag *
 bool attributes_await_conditions(Job *job, Diag *err);
 bool attributes_resolve(Job *job, Diag *err);
 bool attributes_resolve_for_transition(Job *job, Diag *err);
+
+typedef VEC(Label) LabelList;
+LabelList attribute_conditions(Arena *arena, const Target *rule, size_t attr); /* of its selects */
 
 /* edges.c: fills in each `deps`. */
 bool edges_await(Job *job, Diag *err);

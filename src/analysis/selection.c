@@ -1,10 +1,7 @@
 #include "analysis/selection.h"
 
-#include "analysis/failure.h"
-#include "load/label_value.h"
+#include "analysis/suites.h"
 #include "load/pattern.h"
-
-typedef VEC(const Target *) TargetList;
 
 typedef struct {
     Task *task;
@@ -15,35 +12,12 @@ typedef struct {
     IntMap position; /* of each target in `out`, from 1 */
 } Selector;
 
-static bool is_test(const Target *target)
-{
-    return target->kind == TARGET_RULE && (target->rule_class->flags & RULE_TEST);
-}
-
-static bool is_suite(const Target *target)
-{
-    return target->kind == TARGET_RULE && target->rule_class->native &&
-           str_is(sym_str(target->rule_class->name), "test_suite");
-}
-
 /* ---- Filters ---- */
 
 static Str common_string(const Target *rule, CommonAttr which)
 {
     Value value = rule_common_attr(rule, which);
     return value_is_given(value) && value_is_string(value) ? string_str(value) : STR("");
-}
-
-static bool has_tag(const Target *target, Str tag)
-{
-    if (target->kind != TARGET_RULE)
-        return false;
-    ValueSpan tags = sequence_items(rule_common_attr(target, COMMON_TAGS));
-    for (size_t i = 0; i < tags.count; i++) {
-        if (str_equal(string_str(tags.items[i]), tag))
-            return true;
-    }
-    return false;
 }
 
 static bool has_size(const Target *test, Str size)
@@ -69,20 +43,14 @@ typedef struct {
     const char *words; /* all that there are, or NULL for any */
 } Filter;
 
-static const Filter build_filter = {FLAG_BUILD_TAG_FILTERS, has_tag, NULL};
+static const Filter build_filter = {FLAG_BUILD_TAG_FILTERS, target_has_tag, NULL};
 
 static const Filter test_filters[] = {
-    {FLAG_TEST_TAG_FILTERS, has_tag, NULL},
+    {FLAG_TEST_TAG_FILTERS, target_has_tag, NULL},
     {FLAG_TEST_SIZE_FILTERS, has_size, "small medium large enormous"},
     {FLAG_TEST_TIMEOUT_FILTERS, has_timeout, "short moderate long eternal"},
     {FLAG_TEST_LANG_FILTERS, has_language, NULL},
 };
-
-/* Takes the sign off, and returns whether it was a minus. */
-static bool take_sign(Str *word)
-{
-    return !str_drop_prefix(word, STR("+")) && str_drop_prefix(word, STR("-"));
-}
 
 static bool check_filter(const Selector *selector, const Filter *filter, Diag *err)
 {
@@ -92,7 +60,7 @@ static bool check_filter(const Selector *selector, const Filter *filter, Diag *e
     StrList words = options_list(selector->options, filter->flag);
     for (size_t i = 0; known.count && i < words.count; i++) {
         Str word = words.items[i];
-        take_sign(&word);
+        tag_take_sign(&word);
         if (!word.len || str_list_has(known, word))
             continue;
         diag_usage(err, "bad-flag-value", options_loc(selector->options, filter->flag),
@@ -111,7 +79,7 @@ static bool passes(const Selector *selector, const Filter *filter, const Target 
     bool has_one = false;
     for (size_t i = 0; i < words.count; i++) {
         Str word = words.items[i];
-        bool is_unwanted = take_sign(&word);
+        bool is_unwanted = tag_take_sign(&word);
         if (!word.len)
             continue;
         bool has = filter->has(target, word);
@@ -132,124 +100,24 @@ static bool passes_test_filters(const Selector *selector, const Target *test)
     return true;
 }
 
-/* ---- Test suites ---- */
-
-/* A suite demands all of its tags, and a test's size counts as one. */
-static bool suite_takes(const Target *suite, const Target *test)
-{
-    ValueSpan tags = sequence_items(rule_common_attr(suite, COMMON_TAGS));
-    for (size_t i = 0; i < tags.count; i++) {
-        Str tag = string_str(tags.items[i]);
-        if (str_is(tag, "manual"))
-            continue;
-        bool is_unwanted = take_sign(&tag);
-        if (is_unwanted == (has_tag(test, tag) || has_size(test, tag)))
-            return false;
-    }
-    return true;
-}
-
-/* The tests that the suite takes, and the suites that it lists. */
-static bool suite_members(const Selector *selector, const Target *suite, TargetList *out, Diag *err)
-{
-    size_t attr = rule_class_find_attr(suite->rule_class, SYM("tests"));
-    ValueSpan labels = sequence_items(rule_attr(suite, attr));
-    for (size_t i = 0; !labels.count && i < suite->package->targets.count; i++) {
-        const Target *target = suite->package->targets.items[i];
-        if (is_test(target) && !has_tag(target, STR("manual")) && suite_takes(suite, target))
-            vec_push(selector->arena, out, target);
-    }
-    for (size_t i = 0; i < labels.count; i++) {
-        Label label;
-        value_as_label(labels.items[i], &label);
-        const Target *target = load_target(selector->task, label, err);
-        if (target && !is_test(target) && !is_suite(target)) {
-            diag_set(
-                err, "misplaced-rule", NO_LOC,
-                "in tests attribute of test_suite rule %s: %s is neither a test nor a test_suite",
-                label_cstr(suite->label), label_cstr(label));
-            target = NULL;
-        }
-        if (!target)
-            return diag_locate(err, rule_attr_loc(selector->task, suite, attr, label));
-        if (is_suite(target) || suite_takes(suite, target))
-            vec_push(selector->arena, out, target);
-    }
-    return true;
-}
-
-typedef struct {
-    const Target *suite;
-    TargetList members;
-    size_t next;
-} OpenSuite;
-
-static bool fail_suite_cycle(const Selector *selector, const OpenSuite *open, size_t count,
-                             const Target *again, Diag *err)
-{
-    size_t first = 0;
-    while (open[first].suite != again)
-        first++;
-    LabelChain chain = {0};
-    for (size_t i = first; i < count; i++)
-        vec_push(selector->arena, &chain, open[i].suite->label);
-    vec_push(selector->arena, &chain, again->label);
-    return diag_set(err, DIAG_CYCLE, again->loc, "test suites form a cycle: %s",
-                    chain_text(selector->arena, chain).ptr);
-}
-
-static bool expand_suite(const Selector *selector, const Target *suite, TargetList *tests,
-                         Diag *err)
-{
-    enum { UNSEEN, OPEN, DONE };
-    Arena *arena = selector->arena;
-    IntMap states = {0};
-    VEC(OpenSuite) stack = {0};
-    vec_push(arena, &stack, (OpenSuite){NULL, {&suite, 1, 1}, 0});
-    while (stack.count) {
-        OpenSuite *top = &vec_last(&stack);
-        if (top->next == top->members.count) {
-            int_map_put(arena, &states, pointer_key(top->suite), NULL)->number = DONE;
-            stack.count--;
-            continue;
-        }
-        const Target *member = top->members.items[top->next++];
-        MapValue *state = int_map_put(arena, &states, pointer_key(member), NULL);
-        if (state->number == OPEN)
-            return fail_suite_cycle(selector, stack.items, stack.count, member, err);
-        if (state->number == DONE)
-            continue;
-        state->number = is_suite(member) ? OPEN : DONE;
-        if (!is_suite(member)) {
-            vec_push(arena, tests, member);
-            continue;
-        }
-        OpenSuite open = {member};
-        if (!suite_members(selector, member, &open.members, err))
-            return false;
-        vec_push(arena, &stack, open);
-    }
-    return true;
-}
+/* ---- The selection ---- */
 
 /* Gives the target, or the tests of a suite. With keep_going, a faulty suite has none. */
 static bool expand(Selector *selector, const Target *target, bool keep_error, TargetList *out,
                    Diag *err)
 {
     out->count = 0;
-    if (!is_suite(target)) {
+    if (!target_is_suite(target)) {
         vec_push(selector->arena, out, target);
         return true;
     }
-    if (expand_suite(selector, target, out, err))
+    if (suite_expand(selector->task, selector->arena, target, out, err))
         return true;
     out->count = 0;
     if (keep_error)
         vec_push(selector->arena, &selector->out->errors, *err);
     return selector->request->keep_going;
 }
-
-/* ---- The selection ---- */
 
 static Selected *select_target(Selector *selector, const Target *target)
 {
@@ -277,13 +145,13 @@ static bool mark_tests(Selector *selector, const PatternResult *matched, bool wa
     TargetList found = {0};
     for (size_t i = 0; i < matched->matches.count; i++) {
         PatternMatch match = matched->matches.items[i];
-        if (!match.is_explicit && wanted && has_tag(match.target, STR("manual")))
+        if (!match.is_explicit && wanted && target_has_tag(match.target, STR("manual")))
             continue;
         if (!expand(selector, match.target, false, &found, err))
             return false;
         for (size_t j = 0; j < found.count; j++) {
             const Target *test = found.items[j];
-            if (is_test(test))
+            if (target_is_test(test))
                 int_map_put(selector->arena, tests, pointer_key(test), NULL)->number =
                     wanted && passes_test_filters(selector, test);
         }
@@ -323,7 +191,7 @@ static bool select_matches(Selector *selector, const PatternResult *matched, con
     for (size_t i = 0; i < matched->matches.count; i++) {
         PatternMatch match = matched->matches.items[i];
         bool is_built = !tests_only && passes(selector, &build_filter, match.target);
-        if (is_built && keeps_suites && is_suite(match.target)) {
+        if (is_built && keeps_suites && target_is_suite(match.target)) {
             select_target(selector, match.target)->is_explicit = match.is_explicit;
             is_built = false;
         }
