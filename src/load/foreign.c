@@ -36,8 +36,8 @@ static const RuleDef rules[] = {
     RULE("cc_proto_library"),
     RULE("cc_static_library"),
     RULE("config_feature_flag"),
-    RULE("environment"),
-    RULE("environment_group"),
+    RULE_WITH("environment", RULE_MANUAL, NULL),
+    RULE_WITH("environment_group", RULE_MANUAL, NULL),
     RULE("extra_action"),
     RULE("fdo_prefetch_hints"),
     RULE("fdo_profile"),
@@ -129,7 +129,7 @@ static const Namespace android_common = {
 };
 
 static const Namespace proto_common = {
-    "proto_common_do_not_use",
+    "proto_common",
     "ProtoLangToolchainInfo",
     "check_collocated compile declare_generated_files experimental_filter_sources "
     "experimental_should_generate_code get_import_path",
@@ -227,5 +227,7 @@ void foreign_install(Loader *loader)
     add_namespace(loader, &apple_common, apple);
     add_namespace(loader, &java_common, java);
     add_namespace(loader, &proto_common, proto);
+    loader_add_global(loader, "proto_common_do_not_use",
+                      scope_get(loader->bzl_scope, STR("proto_common")));
     add_namespace(loader, &android_common, (Members){0});
 }

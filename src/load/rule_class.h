@@ -112,6 +112,7 @@ enum {
     RULE_NO_PLATFORM = 1 << 2, /* has no toolchains and no compatibility check, as `platform` */
     RULE_OUTPUT_TO_GENFILES = 1 << 3,
     RULE_ANALYSIS_TEST = 1 << 4, /* rule(analysis_test = True); comes with RULE_TEST */
+    RULE_MANUAL = 1 << 5,        /* `tags` is ["manual"] unless given, so wildcards leave it out */
 };
 
 struct RuleContext;

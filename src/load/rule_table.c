@@ -6,13 +6,15 @@
 
 #include <stdatomic.h>
 
-/* Which rules have a common attribute. They must meet all of its conditions. */
+/* Which rules have a common attribute. They must meet all of its conditions. Of two rows with one
+ * name, the first that applies counts. */
 enum {
     IF_BUILT_IN = 1 << 0,
     IF_STARLARK = 1 << 1,
     IF_RUNNABLE = 1 << 2,
     IF_TEST = 1 << 3,
     IF_SETTING = 1 << 4,
+    IF_MANUAL = 1 << 5,
 };
 
 #define NOTHING_READS COMMON_COUNT
@@ -25,6 +27,7 @@ static const struct {
 } common_attrs[] = {
     {COMMON_NAME, 0, {"name", ATTR_STRING, ATTR_FIXED | ATTR_MANDATORY}},
     {COMMON_VISIBILITY, 0, {"visibility", ATTR_LABEL_LIST, LABELS_ONLY}},
+    {COMMON_TAGS, IF_MANUAL, {"tags", ATTR_STRING_LIST, ATTR_FIXED | ATTR_SORTED, "manual"}},
     {COMMON_TAGS, 0, {"tags", ATTR_STRING_LIST, ATTR_FIXED | ATTR_SORTED}},
     {COMMON_TESTONLY, IF_TEST, {"testonly", ATTR_BOOL, ATTR_FIXED, "True"}},
     {COMMON_TESTONLY, 0, {"testonly", ATTR_BOOL, ATTR_FIXED}},
@@ -123,7 +126,7 @@ static void make_common(void)
 static uint32_t conditions_of_flags(uint32_t flags)
 {
     return (flags & (RULE_EXECUTABLE | RULE_TEST) ? IF_RUNNABLE : 0) |
-           (flags & RULE_TEST ? IF_TEST : 0);
+           (flags & RULE_TEST ? IF_TEST : 0) | (flags & RULE_MANUAL ? IF_MANUAL : 0);
 }
 
 bool rule_attr_is_reserved(Sym name, uint32_t rule_flags)
