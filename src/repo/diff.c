@@ -145,6 +145,11 @@ static bool parse_hunk(Parser *p, Str header, FileDiff *file, Diag *err)
     enum { USUAL_CONTEXT = 3 };
     if (old_count != new_count || old_count > USUAL_CONTEXT)
         return malformed(p, "the patch ends in the middle of a hunk", err);
+    /* Such a line would be taken for text between two diffs, and lost. "-- " starts a signature. */
+    bool goes_on = str_starts_with(p->rest, STR("+")) ||
+                   (str_starts_with(p->rest, STR("-")) && !str_starts_with(p->rest, STR("--")));
+    if (goes_on && take_line(p, &line))
+        return malformed(p, "this line does not fit the counts in its hunk's header", err);
     vec_push(p->arena, &file->hunks, hunk);
     return true;
 }
