@@ -56,6 +56,20 @@ static void add_local_sources(Job *job)
     }
 }
 
+/* NULL if the URL, which stands for the declared one, may be tried. */
+static const char *why_refused(const Job *job, Str declared, Str url)
+{
+    const Download *download = job->download;
+    if (!url_is_http(url))
+        return "only http, https and file URLs are supported";
+    if (job->config->offline)
+        return "downloads are off";
+    if (str_starts_with(declared, STR("http:")) && !download->checksum.kind &&
+        !download->trust_http)
+        return "plain http needs a checksum: give sha256 or integrity, or use https";
+    return NULL;
+}
+
 static void add_mirror(Job *job, Mirror mirror)
 {
     StrList urls = {0};
@@ -72,12 +86,9 @@ static void add_mirror(Job *job, Mirror mirror)
             .last = {TRY_AGAIN},
         };
         if (!url_file_path(job->arena, url, &source.path)) {
+            const char *refusal = why_refused(job, mirror.url, url);
             source.path = (Str){0};
-            if (!url_is_http(url))
-                source.last =
-                    (Try){TRY_FAILED, STR("only http, https and file URLs are supported")};
-            else if (job->config->offline)
-                source.last = (Try){TRY_FAILED, STR("downloads are off")};
+            source.last = (Try){refusal ? TRY_FAILED : TRY_AGAIN, str_from(refusal)};
         }
         vec_push(job->arena, &job->sources, source);
     }

@@ -35,7 +35,10 @@ typedef struct {
      * so do the others. */
     bool use_netrc;
 
-    Checksum checksum; /* may be none; then only mirrors are tried */
+    /* May be none. Then only mirrors are tried, and plain http ones only if they are trusted. */
+    Checksum checksum;
+    bool trust_http;
+
     Str canonical_id;
     Str output;
     Str subject;               /* for progress: "@zlib" */

@@ -113,6 +113,7 @@ bool repo_read_url(Task *task, Arena *arena, Str url, const Checksum *checksum, 
 
     Download download = {
         .use_netrc = true,
+        .trust_http = true,
         .checksum = checksum ? *checksum : (Checksum){0},
         .output = str_format(arena, STR_FMT "/@download-%u", STR_ARG(task_layout(task)->external),
                              atomic_fetch_add(&serial, 1)),

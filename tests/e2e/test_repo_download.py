@@ -9,7 +9,8 @@ import subprocess
 import threading
 
 import pytest
-from repo_support import (
+
+from tests.e2e.repo_support import (
     EXPORT,
     HTTP,
     OFFLINE,
@@ -71,7 +72,7 @@ def test_a_wrong_checksum_is_refused_with_both_values(ws, server):
 @pytest.mark.parametrize("fault", [cut_off, 503])
 def test_a_passing_fault_is_tried_again(ws, server, fault):
     server.routes["/a.tgz"] = [fault, fault, fault, ARCHIVE]
-    write_archive(ws, server.url("/a.tgz"), sha256="")
+    write_archive(ws, server.url("/a.tgz"))
     assert server.url("/a.tgz") in fails_cleanly(ws, RETRY_ONCE)
     assert len(server.requests) == 2
     builds(ws)
@@ -150,11 +151,14 @@ def test_repositories_download_at_the_same_time(ws, server):
     ws.write(
         {
             "WORKSPACE": HTTP
-            + "".join(declare("http_file", name=n, url=server.url(f"/{n}")) for n in names),
+            + "".join(
+                declare("http_file", name=n, url=server.url(f"/{n}"), sha256=sha256(b"x"))
+                for n in names
+            ),
             "BUILD": f'filegroup(name = "g", srcs = {[f"@{name}//file" for name in names]})',
         }
     )
-    ws.run("build", ":g", "--loading_phase_threads=1", RETRY_ONCE)
+    ws.run("build", ":g", "--loading_phase_threads=1", "--repository_cache=", RETRY_ONCE)
     assert len(server.requests) == len(names)
 
 
@@ -169,12 +173,15 @@ def test_download_answers_and_fills_the_cache_as_bazel_does(ws, server):
                 def _r(ctx):
                     url = ctx.attr.url
                     ctx.file("BUILD", "filegroup(name = 'x')")
-                    print(1, ctx.download(url + "a", "d/a", executable = True, canonical_id = "id"))
+                    print(1, ctx.download(url + "a", "d/a", "{sha256(b"one")}", True, False, "id"))
                     later = ctx.download([url + "b"], "b", integrity = "{integrity}", block = False)
                     print(2, later.wait().integrity, later.wait().sha256, ctx.read("b"))
-                    print(3, ctx.download(url + "absent", "c", allow_fail = True))
+                    print(3, ctx.download(url + "absent", "c", "{sha256(b"?")}", allow_fail = True))
                     print(4, ctx.download(url + "c", "c", "{sha256(b"?")}", allow_fail = True))
                     print(5, ctx.execute(["stat", "-c", "%a", "d/a", "b"]).stdout.split("\\n"))
+                    print(6, ctx.download(url + "c", "c", allow_fail = True))
+                    ctx.file("local", "four")
+                    print(7, ctx.download("file://%s" % ctx.path("local"), "e"))
                 r = repository_rule(_r, attrs = {{"url": attr.string()}})
             """,
         }
@@ -235,7 +242,8 @@ def test_custom_headers_do_not_follow_a_redirect_to_another_host(ws, server):
         {
             "WORKSPACE": 'load("//:r.bzl", "r")\nr(name = "r")',
             "BUILD": "",
-            "r.bzl": f'def _r(ctx): ctx.download("{server.url("/a")}", "a", headers = {headers})\n'
+            "r.bzl": f'def _r(ctx): ctx.download("{server.url("/a")}", "a", "{sha256(b"x")}", '
+            f"headers = {headers})\n"
             "r = repository_rule(_r)",
         }
     )
@@ -247,8 +255,8 @@ def test_custom_headers_do_not_follow_a_redirect_to_another_host(ws, server):
 def test_a_proxy_is_used_unless_no_proxy_names_the_host(ws, server):
     url = server.url("/a.tgz", host="localhost")
     server.routes.update({url: ARCHIVE, "/a.tgz": ARCHIVE})
-    write_archive(ws, url, sha256="")
-    builds(ws, f"--repo_env=HTTP_PROXY={server.url('')}")
+    write_archive(ws, url)
+    builds(ws, f"--repo_env=HTTP_PROXY={server.url('')}", "--repository_cache=")
     ws.run("fetch", "--force", ":g", env={"http_proxy": server.url(""), "no_proxy": "localhost"})
     assert server.paths() == [url, "/a.tgz"]
 

@@ -4,7 +4,8 @@ import os
 import textwrap
 
 import pytest
-from repo_support import external, leftovers
+
+from tests.e2e.repo_support import external, leftovers
 
 
 def write_rule(ws, body, arguments=""):
@@ -35,7 +36,7 @@ def test_the_context_answers_as_bazels(ws):
         print(2, type(ctx), type(ctx.os), type(ctx.attr), type(here), r, ctx.os.name)
         print(3, local([ctx.path("a/../b"), here.get_child("c", "d")]), ctx.path("/").dirname)
         print(4, ctx.path(Label("//:t")) == ctx.workspace_root.get_child("t"), here.basename)
-        ctx.file("dir/plain", "é", executable = False)
+        ctx.file("dir/plain", "é", executable = False, legacy_utf8 = False)
         ctx.template("dir/made", Label("//:t"), {"a": "b", "b": "c"})
         ctx.symlink(Label("//:t"), "dir/link")
         print(5, ctx.read("dir/made"), len(ctx.read("dir/plain")), ctx.path("dir/link").realpath)

@@ -5,7 +5,8 @@ import subprocess
 import tarfile
 
 import pytest
-from repo_support import (
+
+from tests.e2e.repo_support import (
     EXPORT,
     HTTP,
     OFFLINE,

@@ -1,7 +1,8 @@
 """WORKSPACE, local repositories, overrides and the built-in repositories."""
 
 import pytest
-from repo_support import EXPORT, HTTP, OFFLINE, declare, external, make_tar
+
+from tests.e2e.repo_support import EXPORT, HTTP, OFFLINE, declare, external, make_tar
 
 SAY = """
     def _say(ctx):
