@@ -14,7 +14,8 @@ def write_rule(ws, body, arguments=""):
         {
             "WORKSPACE": 'load("//:r.bzl", "r")\nr(name = "r")',
             "BUILD": "",
-            "r.bzl": 'def _r(ctx):\n    print("ran")\n    ctx.file("BUILD", "filegroup(name=\'x\')")\n'
+            "r.bzl": 'def _r(ctx):\n    print("ran")\n'
+            + '    ctx.file("BUILD", "filegroup(name = \'x\')")\n'
             + textwrap.indent(textwrap.dedent(body), "    ")
             + f"\nr = repository_rule(_r, {arguments})\n",
         }
@@ -43,13 +44,14 @@ def test_the_context_answers_as_bazels(ws):
         print(6, sorted([p.basename for p in ctx.path("dir").readdir()]), ctx.path("dir").is_dir)
         print(7, ctx.execute(["stat", "-c", "%a", "dir/plain", "dir/made"]).stdout.split("\\n"))
         ctx.file("dir/link", "replaced")
-        print(8, ctx.read(Label("//:t")), ctx.delete("dir"), ctx.delete("dir"), ctx.path("dir").exists)
+        deleted = [ctx.delete("dir"), ctx.delete("dir")]
+        print(8, ctx.read(Label("//:t")), deleted, ctx.path("dir").exists)
         for script in ["echo a; echo b >&2; exit 3", "kill -9 $$", "sleep 9", "echo $A$B; pwd"]:
             done = ctx.execute(
-                ["sh", "-c", script], timeout = 1, environment = {"A": "1"}, working_directory = "w")
+                ["sh", "-c", script], 2, environment = {"A": "1"}, working_directory = "w")
             print(9, type(done), done.return_code, local([done.stdout, done.stderr]))
         print(10, ctx.execute(["no-such-program"]).return_code, ctx.which("no-such-program"))
-        print(11, ctx.getenv("B"), ctx.os.environ["C"], ctx.getenv("UNSET"), ctx.getenv("UNSET", "d"))
+        print(11, ctx.getenv("B"), ctx.os.environ["C"], ctx.getenv("NO"), ctx.getenv("NO", "d"))
         """,
         'attrs = {"_hidden": attr.int(default = 3), "on": attr.bool()}',
     )

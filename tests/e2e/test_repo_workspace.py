@@ -103,7 +103,9 @@ def test_a_rule_cannot_be_called_from_a_build_file(ws):
 def test_new_local_repository_follows_its_folder_and_leaves_it_alone(ws):
     ws.write(
         {
-            "WORKSPACE": 'new_local_repository(name = "n", path = "../ß x", build_file = "n.BUILD")',
+            "WORKSPACE": declare(
+                "new_local_repository", name="n", path="../ß x", build_file="n.BUILD"
+            ),
             "n.BUILD": 'filegroup(name = "t", srcs = glob(["*.txt"]), '
             'visibility = ["//visibility:public"])',
             "BUILD": copy_of("@n//:t"),
