@@ -175,7 +175,7 @@ def test_download_answers_and_fills_the_cache_as_bazel_does(ws, server):
                     ctx.file("BUILD", "filegroup(name = 'x')")
                     print(1, ctx.download(url + "a", "d/a", "{sha256(b"one")}", True, False, "id"))
                     later = ctx.download([url + "b"], "b", integrity = "{integrity}", block = False)
-                    print(2, later.wait().integrity, later.wait().sha256, ctx.read("b"))
+                    print(2, later.wait(), ctx.read("b"))
                     print(3, ctx.download(url + "absent", "c", "{sha256(b"?")}", allow_fail = True))
                     print(4, ctx.download(url + "c", "c", "{sha256(b"?")}", allow_fail = True))
                     print(5, ctx.execute(["stat", "-c", "%a", "d/a", "b"]).stdout.split("\\n"))

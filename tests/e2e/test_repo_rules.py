@@ -135,8 +135,9 @@ def test_shutdown_voids_only_local_rules_and_force_all(ws, local):
     assert not ws.run("fetch", "@r//:x").prints()
     for request in ("@r//:x", "@r//:x", "--repo=@r", "--all"):
         assert ws.run("fetch", "--force", request).prints() == ["ran"]
-    assert not ws.run("fetch", "--force", "--configure").prints()
     assert not runs(ws)
+    assert not ws.run("fetch", "--force", "--configure").prints()
+    assert runs(ws) == local
 
 
 def test_a_damaged_marker_costs_one_run(ws):

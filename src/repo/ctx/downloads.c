@@ -70,16 +70,17 @@ static void job_start(RepoCtx *ctx, DownloadJob *job)
 static Value describe_success(Eval *ev, const DownloadJob *job)
 {
     Heap *heap = eval_heap(ev);
-    Arena *arena = heap_arena(heap);
     const SinkSums *sums = &job->result.sums;
-    const Checksum *shown = sums->wanted_kind.kind ? &sums->wanted_kind : &sums->sha256;
-    Sym names[] = {SYM("integrity"), SYM("sha256"), SYM("success")};
+    const Checksum *sum = sums->wanted_kind.kind ? &sums->wanted_kind : &sums->sha256;
+    Sym names[] = {SYM("success"), SYM("integrity"), SYM("sha256")};
     Value values[] = {
-        string_new(heap, shown->kind ? checksum_integrity(arena, shown) : STR("")),
-        string_new(heap, checksum_hex(arena, &sums->sha256)),
         VALUE_TRUE,
+        string_new(heap, sum->kind ? checksum_integrity(heap_arena(heap), sum) : STR("")),
+        string_new(heap, checksum_hex(heap_arena(heap), sum)),
     };
-    return struct_new(heap, VALUE_UNSET, names, values, ARRAY_LEN(names));
+    /* A supplied folder has no checksum, and so gives empty ones. */
+    bool has_sha256 = sum->kind == HASH_SHA256 || sum->kind == HASH_NONE;
+    return struct_new(heap, VALUE_UNSET, names, values, ARRAY_LEN(names) - !has_sha256);
 }
 
 /* Gives the struct that a download returns, or fails as the download did. */
