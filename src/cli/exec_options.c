@@ -25,6 +25,7 @@ static TestOptions read_test_options(const Options *options)
         .runner_fail_fast = options_bool(options, FLAG_TEST_RUNNER_FAIL_FAST),
         .runs_detect_flakes = options_bool(options, FLAG_RUNS_PER_TEST_DETECTS_FLAKES),
         .check_sharding_support = options_era_has(options, ERA_CHECK_SHARDING_SUPPORT),
+        .check_premature_exit = options_era_has(options, ERA_CHECK_PREMATURE_EXIT),
         .streamed = str_is(options_string(options, FLAG_TEST_OUTPUT), "streamed"),
     };
 }

@@ -119,20 +119,15 @@ static Rows collect_rows(Arena *arena, const Plan *plan, const ExecResult *resul
     Rows rows = {0};
     for (size_t i = 0; i < result->tests.count; i++) {
         const TestResult *test = &result->tests.items[i];
-        Row row = {plan_str(plan, plan_target(plan, test->target)->label), &verdicts[test->status],
+        const PlanTarget *target = plan_target(plan, test->target);
+        Row row = {plan_str(plan, target->label),
+                   target->flags & TARGET_SKIPPED ? &incompatible : &verdicts[test->status],
                    test->attempts.items, test->attempts.count};
         for (size_t j = 0; j < row.attempt_count; j++) {
             row.cached_count += row.attempts[j].cached;
             row.failed_count += has_failed(&row.attempts[j]);
         }
         vec_push(arena, &rows, row);
-    }
-    IdSpan requested = plan_requested(plan);
-    for (size_t i = 0; i < requested.count; i++) {
-        const PlanTarget *target = plan_target(plan, requested.items[i]);
-        uint32_t flags = target->flags & (TARGET_TEST | TARGET_SKIPPED | TARGET_RUN_TEST);
-        if (flags == (TARGET_TEST | TARGET_SKIPPED))
-            vec_push(arena, &rows, (Row){plan_str(plan, target->label), &incompatible});
     }
     if (rows.count)
         qsort(rows.items, rows.count, sizeof *rows.items, compare_rows);
@@ -227,13 +222,12 @@ ExitCode test_report_summary(const Options *options, const Plan *plan, const Exe
         executed += row->cached_count < row->attempt_count;
         all_pass &= row->verdict->counts_as == COUNT_PASSED || row->verdict == &incompatible;
         bool is_plain = row->verdict == &verdicts[TEST_PASSED] || row->verdict == &incompatible;
-        if (!is_plain || !str_is(mode, "terse"))
+        if (!str_is(mode, "none") && !(is_plain && str_is(mode, "terse")))
             add_row(row, &text);
     }
     buf_format(&text, "\nExecuted %zu out of %zu test%s: ", executed, rows.count,
                plural(rows.count));
     add_counts(counts, &text);
-    if (!str_is(mode, "none"))
-        console_print(TEXT_STDOUT, buf_str(&text));
+    console_print(TEXT_STDOUT, buf_str(&text));
     return all_pass ? EXIT_OK : EXIT_TESTS_FAILED;
 }

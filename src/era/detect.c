@@ -16,6 +16,13 @@ typedef struct {
     Loc loc;
 } Pin;
 
+static void take_newest(uint16_t major, Era *out)
+{
+    out->major = major;
+    out->minor = newest_releases[major].minor;
+    out->patch = newest_releases[major].patch;
+}
+
 static bool take_number(Str *text, uint16_t *out)
 {
     size_t len = 0;
@@ -37,7 +44,7 @@ static bool parse_version(Str text, Era *out)
     if (!take_number(&text, &out->major) || out->major >= ARRAY_LEN(newest_releases))
         return false;
     if (!text.len || str_is(text, ".x") || str_is(text, ".*")) {
-        *out = newest_releases[out->major];
+        take_newest(out->major, out);
         return true;
     }
     if (!str_drop_prefix(&text, STR(".")) || !take_number(&text, &out->minor))
@@ -84,26 +91,29 @@ static bool read_pin(Str workspace, const char *name, const char *key, Pin *out,
     return true;
 }
 
-static bool is_fixed(const Pin *pin)
+static bool is_fixed(const Pin *pin, Era *era)
 {
-    return pin->text.len && !is_moving_pin(pin->text);
+    bool is_moving = is_moving_pin(pin->text);
+    if (is_moving && !era->moving_pin.len)
+        era->moving_pin = pin->text;
+    return pin->text.len && !is_moving;
 }
 
-static bool find_pin(const EraHints *hints, Pin *pin, Diag *err)
+static bool find_pin(const EraHints *hints, Pin *pin, Era *era, Diag *err)
 {
     *pin = (Pin){hints->flag, "--era", hints->flag_loc};
     if (pin->text.len)
         return true;
     *pin = (Pin){hints->variable, "USE_BAZEL_VERSION"};
-    if (is_fixed(pin))
+    if (is_fixed(pin, era))
         return true;
     if (!read_pin(hints->workspace, ".bazeliskrc", "USE_BAZEL_VERSION", pin, err))
         return false;
-    if (is_fixed(pin))
+    if (is_fixed(pin, era))
         return true;
     if (!read_pin(hints->workspace, ".bazelversion", NULL, pin, err))
         return false;
-    if (!is_fixed(pin))
+    if (!is_fixed(pin, era))
         *pin = (Pin){0};
     return true;
 }
@@ -111,14 +121,14 @@ static bool find_pin(const EraHints *hints, Pin *pin, Diag *err)
 bool era_detect(const EraHints *hints, Era *out, Diag *err)
 {
     Pin pin;
-    if (!find_pin(hints, &pin, err))
+    *out = (Era){0};
+    if (!find_pin(hints, &pin, out, err))
         return false;
     if (!pin.text.len) {
-        *out = newest_releases[COMPLETE_MAJOR];
+        take_newest(COMPLETE_MAJOR, out);
         out->reason = STR("the default, as nothing names a fixed version");
         return true;
     }
-    *out = (Era){0};
     if (!parse_version(pin.text, out)) {
         diag_usage(err, "bad-era", pin.loc,
                    "%s names '" STR_FMT "', which is not a Bazel version from 0.15 to 9",
@@ -131,6 +141,11 @@ bool era_detect(const EraHints *hints, Era *out, Diag *err)
 
 void era_warn_if_partial(const Era *era)
 {
+    if (era->moving_pin.len)
+        report(SEVERITY_WARNING, "moving-era", NO_LOC,
+               "'" STR_FMT "' names no fixed version of Bazel, so Thyme behaves as %u.%u.%u; "
+               "--era chooses one",
+               STR_ARG(era->moving_pin), era->major, era->minor, era->patch);
     if (era->major == COMPLETE_MAJOR)
         return;
     report(SEVERITY_WARNING, "partial-era", NO_LOC,

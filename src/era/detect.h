@@ -16,7 +16,8 @@ typedef struct {
  * and otherwise 7.7.1. A moving pin such as "latest" names none, and is passed over. */
 MUST_USE bool era_detect(const EraHints *hints, Era *out, Diag *err);
 
-/* Warns if this is an era whose differences from Bazel 7 era.def does not hold in full. */
+/* Warns if this is an era whose differences from Bazel 7 era.def does not hold in full, or
+ * if a moving pin was passed over. */
 void era_warn_if_partial(const Era *era);
 
 #endif

@@ -7,7 +7,8 @@
 
 typedef struct {
     uint16_t major, minor, patch;
-    Str reason; /* why this version was chosen */
+    Str reason;     /* why this version was chosen */
+    Str moving_pin; /* such as "latest", if one was passed over on the way */
 } Era;
 
 typedef enum {

@@ -11,12 +11,13 @@ static void add_list(Buf *out, const char *heading, StrList items)
     buf_add(out, STR("]\n"));
 }
 
-static void add_files(Buf *out, const char *heading, const Plan *plan, U32List files)
+static void add_files(Buf *out, const char *heading, const Plan *plan, U32List files,
+                      bool mark_trees)
 {
     StrList paths = {0};
     for (size_t i = 0; i < files.count; i++) {
         Str path = plan_file_path(plan, files.items[i]);
-        if (plan_file(plan, files.items[i])->kind == FILE_TREE)
+        if (mark_trees && plan_file(plan, files.items[i])->kind == FILE_TREE)
             path = str_concat(out->arena, path, STR(" (TreeArtifact)"));
         vec_push(out->arena, &paths, path);
     }
@@ -107,8 +108,8 @@ static void add_action(Buf *out, const ActionReport *report, ActionId id, const 
     if (report->artifacts) {
         U32List outputs = {0};
         plan_flatten(out->arena, plan, view->action->outputs, &outputs);
-        add_files(out, "Inputs", plan, action_view_inputs(out->arena, plan, view->action));
-        add_files(out, "Outputs", plan, outputs);
+        add_files(out, "Inputs", plan, action_view_inputs(out->arena, plan, view->action), false);
+        add_files(out, "Outputs", plan, outputs, true);
     }
     add_command(out, view);
     add_written_file(out, view);
