@@ -201,10 +201,8 @@ static bool get_empty_filenames(Eval *ev, Value self, Value *result)
     if (runfiles->init_py) {
         ValueList files = depset_flatten(arena, runfiles->files);
         StrList paths = {0};
-        for (size_t i = 0; i < files.count; i++) {
-            Str path = file_short_path(arena, value_as_file(files.items[i]));
-            vec_push(arena, &paths, path);
-        }
+        for (size_t i = 0; i < files.count; i++)
+            vec_push(arena, &paths, file_root_relative_path(value_as_file(files.items[i])));
         add_missing_inits(heap, &found, paths);
     }
     *result = depset_new(heap, ORDER_DEFAULT, found.items, found.count, NULL, 0);

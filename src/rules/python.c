@@ -31,7 +31,7 @@ static const AttrDef py_attrs[PY_BINARY_ATTR_COUNT] = {
                                "that depend on this."},
     [PY_SRCS_VERSION] = {"srcs_version", ATTR_STRING, 0, "PY2AND3",
                          .values = "PY2 PY3 PY2AND3 PY2ONLY PY3ONLY",
-                         .doc = "The versions of Python that the files suit."},
+                         .doc = "Has no effect, as in Bazel."},
     [PY_MAIN] = {"main", ATTR_LABEL, ATTR_ALLOW_FILES | ATTR_SINGLE_FILE,
                  .doc = "The file of srcs to run. By default NAME.py."},
     [PY_LEGACY_CREATE_INIT] = {"legacy_create_init", ATTR_INT, 0, "-1",
@@ -104,29 +104,24 @@ static bool has_shared_library(RuleContext *ctx, const Configured *target)
     return found;
 }
 
-static void inherit_flags(PyTarget *py, const Configured *target, bool is_data)
+static bool uses_shared_libraries(RuleContext *ctx, size_t attr)
 {
-    Value info = configured_provider(target, &py_info_provider);
-    Value *shared = &py->fields[PY_USES_SHARED_LIBRARIES];
-    if (!value_truth(*shared))
-        *shared = value_is_set(info) ? py_info_get(info, PY_USES_SHARED_LIBRARIES)
-                                     : value_bool(has_shared_library(py->ctx, target));
-    if (is_data || !value_is_set(info))
-        return;
-    for (PyField flag = PY_HAS_PY2_ONLY_SOURCES; flag <= PY_HAS_PY3_ONLY_SOURCES; flag++) {
-        if (value_truth(py_info_get(info, flag)))
-            py->fields[flag] = VALUE_TRUE;
+    DepList deps = ctx_deps(ctx, attr);
+    for (size_t i = 0; i < deps.count; i++) {
+        Value info = configured_provider(deps.items[i], &py_info_provider);
+        if (value_is_set(info) ? value_truth(py_info_get(info, PY_USES_SHARED_LIBRARIES))
+                               : has_shared_library(ctx, deps.items[i]))
+            return true;
     }
+    return false;
 }
 
 static bool gather_info(PyTarget *py, Diag *err)
 {
     RuleContext *ctx = py->ctx;
-    Str version = ctx_string(ctx, PY_SRCS_VERSION);
-    py->fields[PY_USES_SHARED_LIBRARIES] = VALUE_FALSE;
-    py->fields[PY_HAS_PY2_ONLY_SOURCES] =
-        value_bool(str_is(version, "PY2") || str_is(version, "PY2ONLY"));
-    py->fields[PY_HAS_PY3_ONLY_SOURCES] = value_bool(str_starts_with(version, STR("PY3")));
+    py->fields[PY_USES_SHARED_LIBRARIES] =
+        value_bool(uses_shared_libraries(ctx, PY_DEPS) || uses_shared_libraries(ctx, PY_DATA));
+    py->fields[PY_HAS_PY2_ONLY_SOURCES] = py->fields[PY_HAS_PY3_ONLY_SOURCES] = VALUE_FALSE;
 
     DepsetBuilder sources = {.arena = ctx->arena}, imports = {.arena = ctx->arena};
     for (size_t i = 0; i < py->srcs.count; i++)
@@ -134,7 +129,7 @@ static bool gather_info(PyTarget *py, Diag *err)
     if (!add_own_imports(py, &imports, err))
         return false;
 
-    DepList deps = ctx_deps(ctx, PY_DEPS), data = ctx_deps(ctx, PY_DATA);
+    DepList deps = ctx_deps(ctx, PY_DEPS);
     for (size_t i = 0; i < deps.count; i++) {
         Value info = configured_provider(deps.items[i], &py_info_provider);
         if (value_is_set(info)) {
@@ -145,10 +140,7 @@ static bool gather_info(PyTarget *py, Diag *err)
                      label_cstr(deps.items[i]->written_label));
             return diag_fix(err, "move it to srcs or data");
         }
-        inherit_flags(py, deps.items[i], false);
     }
-    for (size_t i = 0; i < data.count; i++)
-        inherit_flags(py, data.items[i], true);
     py->fields[PY_TRANSITIVE_SOURCES] = depset_build(&sources, ctx->heap, ORDER_DEFAULT);
     py->fields[PY_IMPORTS] = depset_build(&imports, ctx->heap, ORDER_DEFAULT);
     return true;
@@ -283,9 +275,6 @@ static bool binary_analyse(RuleContext *ctx, Diag *err)
     PyTarget py;
     if (!py_target_begin(&py, ctx, err))
         return false;
-    if (value_truth(py.fields[PY_HAS_PY2_ONLY_SOURCES]))
-        return ctx_fail(ctx, NO_ATTR, err,
-                        "it has sources whose srcs_version is PY2, and Python 2 is not supported");
     const File *main_file = find_main(&py, err);
     if (!main_file)
         return false;

@@ -100,7 +100,7 @@ bool configured_add_aspect(Configured *view, const Configured *aspect, Diag *err
 {
     if (!aspect->provider_count)
         return true;
-    Value groups;
+    Value groups = VALUE_UNSET;
     if (!merge_output_groups(view, aspect, &groups, err))
         return false;
 
