@@ -6,7 +6,7 @@
 #include "graph/graph.h"
 
 /* Past this, a transition is taken to be making new configurations without end. */
-enum { CONFIG_LIMIT = 1 << 16 };
+enum { CONFIG_LIMIT = 1 << 13 };
 
 typedef struct {
     Label label;

@@ -70,13 +70,7 @@ static Str spell_setting(Arena *arena, Label setting, Value value)
     buf_add(&out, label_str(setting));
     buf_add(&out, value_is_given(value) ? STR("=") : STR("@null"));
     Label label;
-    if (value_has_type(value_is_set(value) ? value : VALUE_NONE, T_SEQUENCE)) {
-        ValueSpan items = sequence_items(value);
-        buf_add_char(&out, '[');
-        for (size_t i = 0; i < items.count; i++)
-            add_item(&out, i, string_str(items.items[i]));
-        buf_add_char(&out, ']');
-    } else if (value_same(value, VALUE_TRUE) || value_same(value, VALUE_FALSE)) {
+    if (value_same(value, VALUE_TRUE) || value_same(value, VALUE_FALSE)) {
         buf_add(&out, value_truth(value) ? STR("true") : STR("false"));
     } else if (value_as_label(value, &label)) {
         buf_add(&out, label_str(label));

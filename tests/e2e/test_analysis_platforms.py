@@ -168,3 +168,16 @@ def test_a_mappings_file_is_refused(ws):
     ws.write({"platform_mappings": "platforms:\n"})
     assert "platform mappings are not supported" in ws.run("build", ":plain", code=2).err
     ws.run("build", ":plain", "--platform_mappings=")
+
+
+def test_wildcards_leave_out_the_rules_that_bazel_tags_manual(ws):
+    build = """
+    constraint_setting(name = "setting")
+    constraint_value(name = "value", constraint_setting = ":setting")
+    platform(name = "platform")
+    config_setting(name = "condition", values = {"cpu": "k8"})
+    toolchain(name = "toolchain", toolchain_type = ":type", toolchain = ":none")
+    toolchain_type(name = "type")
+    """
+    ws.write({"p/BUILD": build})
+    assert "Found 1 target" in ws.run("build", "//p:all").err
