@@ -166,14 +166,15 @@ static bool is_declared(Task *task, Sym repo, bool *declared, Diag *err)
     return true;
 }
 
-static bool fetch_declared(Task *task, Sym repo, Str *root, Diag *err)
+static bool fetch_declared(Task *task, Sym repo, Str path, Str *root, Diag *err)
 {
     bool declared;
     if (!is_declared(task, repo, &declared, err))
         return false;
+    if (!declared && !overlay_exists(repo))
+        return sources_fail_undeclared(task, repo, err);
     if (!declared)
-        return overlay_exists(repo) ? overlay_fetch(task, repo, root, err)
-                                    : sources_fail_undeclared(task, repo, err);
+        return overlay_check_path(repo, path, err) && overlay_fetch(task, repo, root, err);
     const Str *dir = graph_get(task, (NodeKey){&repo_kind, .extra = repo.id}, err);
     if (dir)
         *root = *dir;
@@ -183,7 +184,7 @@ static bool fetch_declared(Task *task, Sym repo, Str *root, Diag *err)
 bool repo_fetch(Task *task, Sym repo, Str path, Str *root, Diag *err)
 {
     if (!overlay_covers(repo, path))
-        return fetch_declared(task, repo, root, err);
+        return fetch_declared(task, repo, path, root, err);
     return graph_get(task, (NodeKey){&shadow_check_kind, .extra = repo.id}, err) &&
            overlay_fetch(task, repo, root, err);
 }
@@ -199,5 +200,5 @@ void repo_prefetch(Task *task, Sym repo)
 bool repo_fetch_whole(Task *task, Sym repo, Diag *err)
 {
     Str root;
-    return fetch_declared(task, repo, &root, err);
+    return fetch_declared(task, repo, STR(""), &root, err);
 }

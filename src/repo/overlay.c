@@ -48,6 +48,29 @@ bool overlay_covers(Sym repo, Str path)
     return (is_folder && in_package) || overlay_hides(repo, path);
 }
 
+bool overlay_check_path(Sym repo, Str path, Diag *err)
+{
+    StrList names = {0};
+    EmbeddedFile file;
+    bool found = false;
+    for (size_t at = 0; !found && next_file(repo, &at, &file);) {
+        found = path_is_under(file.path, path, NULL);
+        bool is_build = str_is(path_basename(file.path), "BUILD");
+        vec_push(NULL, &names, is_build ? path_dirname(file.path) : file.path);
+    }
+    if (!found) {
+        diag_set(err, "not-built-in", NO_LOC, "Thyme's built-in '@%s' has no '" STR_FMT "'",
+                 sym_cstr(repo), STR_ARG(path));
+        diag_fix(err,
+                 "declare that repository, or pass --override_repository=%s=FOLDER; it then "
+                 "supplies what the built-in one lacks",
+                 sym_cstr(repo));
+        diag_suggest_nearest(err, path, names);
+    }
+    vec_free(&names);
+    return found;
+}
+
 static Str view_dir(Task *task, Sym repo)
 {
     return path_join(arena_forever(), task_layout(task)->external, sym_str(repo));

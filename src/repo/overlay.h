@@ -18,6 +18,9 @@ bool overlay_hides(Sym repo, Str file);
 /* Whether the path is a built-in file, or a folder in a built-in package. */
 bool overlay_covers(Sym repo, Str path);
 
+/* For a repository with nothing beneath: fails unless the path is a built-in file or folder. */
+MUST_USE bool overlay_check_path(Sym repo, Str path, Diag *err);
+
 /* Writes the built-in files if need be, and gives their folder. */
 MUST_USE bool overlay_fetch(Task *task, Sym repo, Str *root, Diag *err);
 

@@ -5,6 +5,7 @@ import hashlib
 import random
 import resource
 import signal
+import ssl
 import subprocess
 import threading
 
@@ -259,6 +260,19 @@ def test_a_proxy_is_used_unless_no_proxy_names_the_host(ws, server):
     builds(ws, f"--repo_env=HTTP_PROXY={server.url('')}", "--repository_cache=")
     ws.run("fetch", "--force", ":g", env={"http_proxy": server.url(""), "no_proxy": "localhost"})
     assert server.paths() == [url, "/a.tgz"]
+
+
+def test_https_needs_a_certificate_that_is_trusted(ws, server):
+    key, certificate = ws.scratch / "key.pem", ws.scratch / "certificate.pem"
+    command = ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=localhost"]
+    subprocess.run([*command, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    server.routes["/a.tgz"] = ARCHIVE
+    write_archive(ws, f"https://localhost:{server.server_port}/a.tgz", sha256="")
+    assert "certificate" in fails_cleanly(ws)
+    builds(ws, env={"SSL_CERT_FILE": str(certificate)})
 
 
 # ---- Behind a firewall ----

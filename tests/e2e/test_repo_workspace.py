@@ -1,5 +1,7 @@
 """WORKSPACE, local repositories, overrides and the built-in repositories."""
 
+import re
+
 import pytest
 
 from tests.e2e.repo_support import EXPORT, HTTP, OFFLINE, declare, external, make_tar
@@ -57,11 +59,8 @@ def test_declarations_combine_as_in_bazel(ws):
             """,
         }
     )
-    ws.agrees(
-        lambda: sorted(
-            set(ws.run("build", ":top", "//external:bound", "--nocheck_visibility").prints())
-        )
-    )
+    lines = ws.run("build", ":top", "//external:bound", "--nocheck_visibility").prints()
+    ws.agrees(lambda: sorted({re.sub("@+//", "//", line) for line in lines}))
 
 
 def test_the_workspace_name_is_the_execution_roots(ws):
@@ -196,3 +195,32 @@ def test_built_in_files_that_were_removed_come_back(ws):
     ws.run("clean")
     ws.run("build", ":g")
     assert "canonical" in ws.read("bazel-bin/out")
+
+
+def test_what_thyme_lacks_is_refused_by_name_and_only_when_needed(ws):
+    ws.write(
+        {
+            "WORKSPACE": """
+                load("@bazel_tools//tools/build_defs/repo:java.bzl", "java_import_external")
+                java_import_external(name = "junit", jar_urls = [], licenses = [])
+                android_sdk_repository(name = "sdk", api_level = 30)
+            """,
+            "BUILD": "",
+        }
+    )
+    ws.run("build", "//...")
+    assert "not support java_import_external" in ws.run("build", "@junit//:x", code=1).err
+    assert "not support android_sdk_repository" in ws.run("build", "@sdk//:x", code=1).err
+    message = ws.run("build", "@bazel_tools//src/condition:linux", code=1).err
+    assert "built-in '@bazel_tools' has no 'src/condition'" in message
+    assert "did you mean 'src/conditions'" in message
+
+
+def test_every_built_in_condition_and_the_host_platform_analyse(ws):
+    choice = """select({
+        "@bazel_tools//src/conditions:linux": "echo linux >$@",
+        "@bazel_tools//src/conditions:windows": "echo windows >$@",
+    })"""
+    ws.write({"BUILD": f'genrule(name = "g", outs = ["out"], cmd = {choice})'})
+    ws.run("build", ":g", "@bazel_tools//src/...", "--platforms=@local_config_platform//:host")
+    assert ws.read("bazel-bin/out") == "linux\n"

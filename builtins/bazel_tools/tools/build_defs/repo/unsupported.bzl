@@ -1,13 +1,17 @@
 """Repository rules that can be declared, and are refused only if their repository is needed."""
 
-def _refuse(ctx):
-    fail("'@%s' is needed, but Thyme does not support Android rules" % ctx.name)
+def _unsupported_impl(ctx):
+    fail("'@%s' is needed, but Thyme does not support %s" % (ctx.name, ctx.attr.rule))
 
-_ATTRS = {
-    "api_level": attr.int(),
-    "build_tools_version": attr.string(),
-    "path": attr.string(),
-}
+unsupported_repository = repository_rule(_unsupported_impl, attrs = {"rule": attr.string()})
 
-android_ndk_repository = repository_rule(_refuse, attrs = _ATTRS)
-android_sdk_repository = repository_rule(_refuse, attrs = _ATTRS)
+def unsupported(rule):
+    """Returns a stand-in for the rule of that name, which takes any attributes."""
+
+    def declare(name, **_):
+        unsupported_repository(name = name, rule = rule)
+
+    return declare
+
+android_ndk_repository = unsupported("android_ndk_repository")
+android_sdk_repository = unsupported("android_sdk_repository")
