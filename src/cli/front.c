@@ -6,6 +6,7 @@
 #include "cli/console.h"
 #include "cli/wording.h"
 #include "os/machine.h"
+#include "query/genquery.h"
 #include "repo/repo.h"
 #include "rules/rules.h"
 
@@ -81,6 +82,7 @@ bool front_open(Front *front, Invocation *inv, Diag *err)
     analysis_install(front->root, front->loader);
     rules_install(front->loader);
     cc_install(front->loader);
+    loader_add_rule(front->loader, &genquery_rule);
     front->is_open = true;
     console_hold_errors(hold_missing_repository, front->root);
     start_ticker(front);

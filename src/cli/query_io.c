@@ -2,8 +2,9 @@
 
 #include "base/fs.h"
 #include "cli/console.h"
+#include "query/functions.h"
 
-bool query_read_text(const Invocation *inv, Str *text, Diag *err)
+static bool read_text(const Invocation *inv, Str *text, Diag *err)
 {
     Str file = options_string(inv->options, FLAG_QUERY_FILE);
     *text = str_join(arena_forever(), inv->arguments, STR(" "));
@@ -17,6 +18,25 @@ bool query_read_text(const Invocation *inv, Str *text, Diag *err)
         return false;
     }
     *text = str_skip_bom(*text);
+    return true;
+}
+
+const Expr *query_prepare(Query *query, const Invocation *inv, const QueryGraph *graph, Diag *err)
+{
+    *query =
+        (Query){.arena = arena_forever(), .graph = graph, .options = query_options(inv->options)};
+    if (query->options.starlark_file.len)
+        query->options.starlark_file = invocation_path(inv, query->options.starlark_file);
+    bool ok = options_check_supported(inv->options, err) && read_text(inv, &query->text, err);
+    return ok ? expr_parse(query->arena, query->text, err) : NULL;
+}
+
+bool query_start(Query *query, const Expr *expr, Invocation *inv, Front *front, Diag *err)
+{
+    if (!functions_check(query, expr, err) || !front_start(front, inv, err))
+        return false;
+    query->task = front->root;
+    query->base = front_base_package(inv);
     return true;
 }
 

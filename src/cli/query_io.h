@@ -2,10 +2,15 @@
 #ifndef THYME_CLI_QUERY_IO_H
 #define THYME_CLI_QUERY_IO_H
 
-#include "cli/invocation.h"
+#include "cli/front.h"
+#include "query/query.h"
 
-/* The arguments joined by spaces, or the content of --query_file. */
-MUST_USE bool query_read_text(const Invocation *inv, Str *text, Diag *err);
+/* Fills in the query from the options, and parses the arguments, joined by spaces, or the content
+ * of --query_file. */
+const Expr *query_prepare(Query *query, const Invocation *inv, const QueryGraph *graph, Diag *err);
+
+/* Checks the expression's calls, and then opens the front half for the query. */
+MUST_USE bool query_start(Query *query, const Expr *expr, Invocation *inv, Front *front, Diag *err);
 
 /* Standard output, or --output_file, which is replaced only by a whole answer. */
 typedef struct {

@@ -1,45 +1,54 @@
 #include "query/aquery_select.h"
 
-#include <stdlib.h>
+#include "analysis/inspect.h"
 
-typedef VEC(ActionRoot) Queue;
-
-static int deepest_first(const void *left, const void *right)
+const Expr *action_filters_read(Arena *arena, Str query, const Expr *expr, ActionFilters *out,
+                                Diag *err)
 {
-    const ActionRoot *a = left, *b = right;
-    return (a->depth < b->depth) - (a->depth > b->depth);
-}
+    static const char *const names[] = {
+        [FILTER_MNEMONIC] = "mnemonic", [FILTER_INPUTS] = "inputs", [FILTER_OUTPUTS] = "outputs"};
+    for (;; expr = expr->parts.items[1]) {
+        ActionFilter filter = {0};
+        while (filter.kind < ARRAY_LEN(names) && !str_is(expr->text, names[filter.kind]))
+            filter.kind++;
+        if (expr->kind != EXPR_CALL || filter.kind == ARRAY_LEN(names))
+            return expr;
 
-/* An alias has no actions, and stands for its actual target. */
-static bool is_alias(const Plan *plan, const PlanTarget *target)
-{
-    return str_is(plan_str(plan, target->kind), "alias");
-}
-
-/* By TargetId: 0 if it is not reached, or else one more than the depth that is left there. */
-static uint64_t *reach_targets(Arena *arena, const Plan *plan, const ActionSelection *selection)
-{
-    uint64_t *reach = ARENA_ARRAY(arena, uint64_t, plan_target_count(plan));
-    Queue queue = {arena_copy(arena, selection->roots, selection->root_count * sizeof(ActionRoot)),
-                   selection->root_count, selection->root_count};
-    qsort(queue.items, queue.count, sizeof *queue.items, deepest_first);
-    for (size_t next = 0; next < queue.count; next++) {
-        ActionRoot at = queue.items[next];
-        if (reach[at.target] > at.depth)
-            continue;
-        reach[at.target] = (uint64_t)at.depth + 1;
-
-        const PlanTarget *target = plan_target(plan, at.target);
-        if (!at.depth && !is_alias(plan, target))
-            continue;
-        uint32_t depth = at.depth == ANY_DEPTH || !at.depth ? at.depth : at.depth - 1;
-        IdSpan deps = plan_ids(plan, target->deps);
-        for (size_t i = 0; i < deps.count; i++) {
-            if (reach[deps.items[i]] <= depth)
-                vec_push(arena, &queue, (ActionRoot){deps.items[i], depth});
+        if (expr->parts.count == 2 && expr->parts.items[0]->kind == EXPR_WORD)
+            filter.pattern = regex_compile(expr->parts.items[0]->text, true, err);
+        else
+            diag_usage(err, "query-function", NO_LOC,
+                       "the arguments do not fit %s(PATTERN, TARGETS)", names[filter.kind]);
+        if (!filter.pattern) {
+            expr_note_place(query, expr->offset, err);
+            return NULL;
         }
+        vec_push(arena, out, filter);
     }
-    return reach;
+}
+
+static Str owner_key(Arena *arena, Str label, Str config)
+{
+    return str_format(arena, STR_FMT " " STR_FMT, STR_ARG(config), STR_ARG(label));
+}
+
+/* By TargetId. An alias stands for its actual target. */
+static bool *find_owners(Arena *arena, const Plan *plan, const ActionSelection *selection)
+{
+    StrMap wanted = {0};
+    for (size_t i = 0; i < selection->owners.count; i++) {
+        const Configured *owner = selection->owners.items[i]->inspection->configured;
+        if (owner->config)
+            str_map_add(arena, &wanted,
+                        owner_key(arena, label_str(owner->label), config_name(owner->config)));
+    }
+    bool *owners = ARENA_ARRAY(arena, bool, plan_target_count(plan));
+    for (TargetId id = 1; id < plan_target_count(plan); id++) {
+        const PlanTarget *target = plan_target(plan, id);
+        Str key = owner_key(arena, plan_str(plan, target->label), plan_str(plan, target->config));
+        owners[id] = str_map_find(&wanted, key) && (selection->with_aspects || !target->aspect);
+    }
+    return owners;
 }
 
 /* By SetId, whether a file in the set matches. Each file and each set is looked at once. */
@@ -86,11 +95,10 @@ static void apply_filter(Arena *arena, const Plan *plan, ActionFilter filter, U3
 U32List action_select(Arena *arena, const Plan *plan, const ActionSelection *selection)
 {
     ArenaMark scratch = scratch_begin(arena);
-    const uint64_t *reach = reach_targets(scratch.arena, plan, selection);
+    const bool *owners = find_owners(scratch.arena, plan, selection);
     U32List actions = {0};
     for (ActionId id = 1; id < plan_action_count(plan); id++) {
-        TargetId owner = plan_action(plan, id)->owner;
-        if (reach[owner] && (selection->with_aspects || !plan_target(plan, owner)->aspect))
+        if (owners[plan_action(plan, id)->owner])
             vec_push(arena, &actions, id);
     }
     for (size_t i = 0; i < selection->filters.count; i++)

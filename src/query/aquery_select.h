@@ -3,27 +3,23 @@
 #define THYME_QUERY_AQUERY_SELECT_H
 
 #include "base/regex.h"
-#include "plan/plan.h"
-
-#define ANY_DEPTH UINT32_MAX
-
-/* A target, with its dependencies down to `depth` edges away. */
-typedef struct {
-    TargetId target;
-    uint32_t depth;
-} ActionRoot;
+#include "query/query.h"
 
 /* The pattern must match the whole mnemonic, or the whole path of one input or output. */
 typedef struct {
-    enum ActionFilterKind { FILTER_MNEMONIC, FILTER_INPUTS, FILTER_OUTPUTS } kind;
+    enum { FILTER_MNEMONIC, FILTER_INPUTS, FILTER_OUTPUTS } kind;
     const Regex *pattern;
 } ActionFilter;
 
 typedef VEC(ActionFilter) ActionFilters;
 
+/* Takes the calls of mnemonic(), inputs() and outputs() off the outside of the expression, and
+ * returns the one within, which chooses the targets. */
+const Expr *action_filters_read(Arena *arena, Str query, const Expr *expr, ActionFilters *out,
+                                Diag *err);
+
 typedef struct {
-    const ActionRoot *roots;
-    size_t root_count;
+    NodeList owners;       /* of a configured query */
     ActionFilters filters; /* an action must pass all */
     bool with_aspects;
 } ActionSelection;

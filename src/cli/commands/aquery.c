@@ -2,9 +2,8 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/query_io.h"
-#include "load/pattern.h"
-#include "query/aquery_expression.h"
 #include "query/aquery_print.h"
+#include "query/aquery_select.h"
 
 static const struct {
     const char *name;
@@ -29,59 +28,6 @@ static ActionPrinter find_printer(const Options *options, Diag *err)
     return NULL;
 }
 
-static bool has_mixed_depths(const ActionExpression *expression)
-{
-    for (size_t i = 1; i < expression->terms.count; i++) {
-        if (expression->terms.items[i].depth != expression->terms.items[0].depth)
-            return true;
-    }
-    return false;
-}
-
-/* A plan does not say which pattern matched a target, so that takes the loader. */
-static bool find_depths(Build *build, const ActionExpression *expression, StrMap *depths, Diag *err)
-{
-    Arena *arena = arena_forever();
-    if (!front_start(&build->front, build->inv, err))
-        return false;
-    /* Analysis reports a bad pattern. */
-    PatternOptions options = {.base = front_base_package(build->inv), .keep_going = true};
-    for (size_t i = 0; i < expression->terms.count; i++) {
-        ActionTerm term = expression->terms.items[i];
-        PatternResult result = {0};
-        if (!pattern_expand(build->front.root, arena, (StrList){&term.pattern, 1}, options, &result,
-                            err))
-            return false;
-        for (size_t j = 0; j < result.matches.count; j++) {
-            Str label = label_str(result.matches.items[j].target->label);
-            MapValue *depth = str_map_put(arena, depths, label, NULL);
-            depth->number = MAX(depth->number, term.depth);
-        }
-    }
-    return true;
-}
-
-static U32List select_actions(const Build *build, const ActionExpression *expression,
-                              const StrMap *depths)
-{
-    Arena *arena = arena_forever();
-    IdSpan requested = plan_requested(build->plan);
-    ActionRoot *roots = ARENA_ARRAY(arena, ActionRoot, requested.count);
-    for (size_t i = 0; i < requested.count; i++) {
-        Str label = plan_str(build->plan, plan_target(build->plan, requested.items[i])->label);
-        const MapValue *depth = str_map_find(depths, label);
-        roots[i] = (ActionRoot){requested.items[i],
-                                depth ? (uint32_t)depth->number : expression->terms.items[0].depth};
-    }
-    ActionSelection selection = {
-        .roots = roots,
-        .root_count = requested.count,
-        .filters = expression->filters,
-        .with_aspects = options_bool(build->inv->options, FLAG_INCLUDE_ASPECTS),
-    };
-    return action_select(arena, build->plan, &selection);
-}
-
 static bool print_actions(const Build *build, ActionPrinter print, U32List actions, Diag *err)
 {
     const Options *options = build->inv->options;
@@ -102,20 +48,21 @@ static bool print_actions(const Build *build, ActionPrinter print, U32List actio
 
 static bool answer_query(Build *build, Diag *err)
 {
-    Str text;
-    ActionExpression expression;
-    StrMap depths = {0};
+    Query query;
+    ActionSelection selection = {.with_aspects =
+                                     options_bool(build->inv->options, FLAG_INCLUDE_ASPECTS)};
     ActionPrinter print = find_printer(build->inv->options, err);
-    if (!print || !query_read_text(build->inv, &text, err) ||
-        !action_expression_parse(arena_forever(), text, &expression, err) ||
-        (has_mixed_depths(&expression) && !find_depths(build, &expression, &depths, err)))
+    const Expr *expr = print ? query_prepare(&query, build->inv, &configured_graph, err) : NULL;
+    if (expr)
+        expr = action_filters_read(query.arena, query.text, expr, &selection.filters, err);
+    if (!expr || !query_start(&query, expr, build->inv, &build->front, err) ||
+        !query_evaluate(&query, expr, &selection.owners, err))
         return false;
 
-    StrList patterns = {0};
-    for (size_t i = 0; i < expression.terms.count; i++)
-        vec_push(arena_forever(), &patterns, expression.terms.items[i].pattern);
-    return !build_analyse(build, patterns, GOAL_QUERY) ||
-           print_actions(build, print, select_actions(build, &expression, &depths), err);
+    /* The targets are analysed by now, so this only writes their plan. It also reports the errors
+     * that --keep_going has passed over. */
+    return !build_analyse(build, query.patterns, GOAL_QUERY) ||
+           print_actions(build, print, action_select(query.arena, build->plan, &selection), err);
 }
 
 ExitCode command_aquery(Invocation *inv)
