@@ -11,7 +11,18 @@ from functools import cache
 from tools.projects import ROOT
 
 STANDARD_HEADERS = {
-    *("assert", "ctype", "errno", "float", "inttypes", "limits", "math", "stdalign", "stdarg"),
+    *(
+        "assert",
+        "ctype",
+        "errno",
+        "float",
+        "inttypes",
+        "limits",
+        "math",
+        "setjmp",
+        "stdalign",
+        "stdarg",
+    ),
     *("stdatomic", "stdbool", "stddef", "stdint", "stdio", "stdlib", "string", "time"),
 }
 LIBRARY_HEADERS = re.compile(

@@ -65,4 +65,6 @@ def thyme(output_base: Path) -> Tool:
 
 def bazel(output_base: Path, *, server: bool = False) -> Tool:
     oracle = (str(ROOT / "tools" / "oracle"), BAZEL_VERSION)
-    return Tool(oracle if server else (*oracle, "--batch"), output_base)
+    # For one short run, the JVM's optimising compiler costs more than it saves.
+    once = ("--batch", "--host_jvm_args=-XX:TieredStopAtLevel=1")
+    return Tool(oracle if server else (*oracle, *once), output_base)

@@ -6,13 +6,13 @@
 
 Str describe_label(const Query *query, Label label)
 {
-    Sym repo = label_package(label).repo;
-    Str name = repo.id ? task_repo_hooks(query->task)->apparent_name(query->task, repo) : STR("");
-    Str text = label_str(label);
-    if (name.len == 0)
-        return text;
-    return str_format(query->arena, "@" STR_FMT "%s", STR_ARG(name),
-                      text.ptr + str_find(text, STR("//")));
+    Sym repo = label_package(label).repo, seen;
+    Diag ignored = {0};
+    bool is_apparent = repo.id &&
+                       task_repo_hooks(query->task)
+                           ->resolve(query->task, (Sym){0}, sym_str(repo), &seen, &ignored) &&
+                       sym_equal(seen, repo);
+    return str_skip(label_str(label), is_apparent);
 }
 
 Str describe_kind(Arena *arena, const Target *target)

@@ -1,6 +1,7 @@
 #include "query/genquery.h"
 
 #include "analysis/rule/context.h"
+#include "query/functions.h"
 #include "query/labels.h"
 #include "query/print.h"
 
@@ -81,7 +82,8 @@ static bool run_query(const RuleContext *ctx, Buf *out, Diag *err)
     Labels labels = {0};
     NodeList roots = {0}, nodes;
     labels_of_value(ctx->arena, ctx_attr(ctx, GENQUERY_SCOPE), &labels);
-    if (!expr || !labels_to_nodes(&query, ctx->in.rule, labels, &roots, err) ||
+    if (!expr || !functions_check(&query, expr, err) ||
+        !labels_to_nodes(&query, ctx->in.rule, labels, &roots, err) ||
         !query_closure(&query, roots, SIZE_MAX, &nodes, err))
         return false;
     scope.nodes = node_set_of(ctx->arena, nodes);

@@ -44,7 +44,8 @@ bool labels_wanted(const Query *query, const Target *rule, size_t index)
 
 void labels_of_groups(const Query *query, const Target *target, Labels *out)
 {
-    if (target->kind == TARGET_RULE && !query->options.nodep_deps)
+    if (target->kind == TARGET_RULE &&
+        !labels_wanted(query, target, target->rule_class->common[COMMON_VISIBILITY]))
         return;
     Labels named = {0};
     bool is_group = target->kind == TARGET_PACKAGE_GROUP;

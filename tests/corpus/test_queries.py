@@ -1,0 +1,66 @@
+"""`query` over real projects, without implicit dependencies, against Bazel's recorded answers."""
+
+import pytest
+
+from tools import projects
+
+QUERIES = {
+    "abseil": [
+        "//absl/base:all",
+        "deps(//absl/strings:strings)",
+        "deps(//absl/time:time, 1)",
+        "kind(cc_test, //absl/container/...)",
+        "kind('source file', deps(//absl/types:optional))",
+        "kind('config_setting|constraint_value', deps(//absl/base:base))",
+        "rdeps(//absl/..., //absl/numeric:int128, 1)",
+        "kind(rule, rdeps(//absl/flags/..., //absl/strings:str_format))",
+        "allpaths(//absl/status:status, //absl/base:config)",
+        "attr(testonly, 1, kind(cc_library, //absl/random/...))",
+        "attr(tags, 'no_test_wasm', //...)",
+        "attr(size, '^large$', //...)",
+        "attr(linkopts, '-pthread', //absl/...)",
+        "attr(shard_count, '^[1-9]', //...)",
+        "labels(hdrs, //absl/hash:all)",
+        "filter('_benchmark$', //absl/strings:*)",
+        "visible(//absl/time:time, //absl/base:all)",
+        "buildfiles(//absl/base:base) ^ filter('^//', buildfiles(//absl/...))",
+        "let x = deps(//absl/memory:memory) in $x except kind('source file', $x)",
+        "same_pkg_direct_rdeps(//absl/base:config.h + //absl/base:spinlock_wait)",
+    ],
+    "googletest": [
+        "tests(//googlemock/...)",
+        "kind(py_.*, //googletest/test:all) - filter(xml, //googletest/test:all)",
+        "deps(//:gtest_main) intersect filter('^@', deps(//:gtest))",
+        "labels(data, //googletest/test:all)",
+        "kind('generated file', deps(//googlemock/test:all))",
+        "set(//:gtest //:gtest_main) union //:gtest_prod",
+    ],
+    "re2": [
+        "siblings(//:re2) - kind('generated file', //:*)",
+        "somepath(//:set_test, //:re2/re2.h) ^ (//:set_test + //:re2/re2.h)",
+        "rdeps(//..., //:util/utf.h)",
+        "attr(deps, '\\[//:test\\]', //:all)",
+    ],
+    "protobuf": [
+        "kind(proto_library, //:all)",
+        "kind(rule, deps(//:protoc))",
+        "attr(generator_function, py_proto_library, //:all)",
+        "filter('^//', loadfiles(//:protobuf))",
+    ],
+}
+
+
+@pytest.mark.parametrize("name", QUERIES)
+def test_answers_equal_bazels(ws, name):
+    project = projects.corpus_project(name)
+    ws.root = project.root
+    # Bazel loads implicit dependencies even when it leaves them out, and some need a download.
+    flags = [*project.flags, "--lockfile_mode=off", "--noimplicit_deps", "--output=label_kind"]
+
+    def ask(query):
+        patience = ["--keep_going"] if ws.recording else []
+        result = ws.run("query", *flags, *patience, query, code=None if ws.recording else 0)
+        return {query: result.out.splitlines()}
+
+    for query in QUERIES[name]:
+        assert ws.agrees(lambda query=query: ask(query))[query], "an empty answer shows little"
