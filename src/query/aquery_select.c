@@ -1,7 +1,5 @@
 #include "query/aquery_select.h"
 
-#include "analysis/inspect.h"
-
 const Expr *action_filters_read(Arena *arena, Str query, const Expr *expr, ActionFilters *out,
                                 Diag *err)
 {

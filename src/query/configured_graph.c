@@ -1,6 +1,5 @@
 /* Targets as analysis sees them: once for each configuration, and with select() resolved. */
 #include "analysis/analysis.h"
-#include "analysis/inspect.h"
 #include "analysis/target.h"
 #include "query/labels.h"
 

@@ -1,6 +1,5 @@
 #include "query/describe.h"
 
-#include "analysis/inspect.h"
 #include "load/label_value.h"
 #include "load/load.h"
 

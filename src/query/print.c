@@ -1,6 +1,5 @@
 #include "query/print.h"
 
-#include "analysis/inspect.h"
 #include "query/describe.h"
 #include "starlark/depset.h"
 

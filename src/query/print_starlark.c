@@ -1,5 +1,4 @@
 /* cquery --output=starlark: each target as the user's own Starlark formats it. */
-#include "analysis/inspect.h"
 #include "load/load.h"
 #include "query/print.h"
 

@@ -1,6 +1,5 @@
 #include "query/query.h"
 
-#include "analysis/inspect.h"
 #include "load/pattern.h"
 #include "query/functions.h"
 

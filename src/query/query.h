@@ -3,7 +3,7 @@
 #ifndef THYME_QUERY_QUERY_H
 #define THYME_QUERY_QUERY_H
 
-#include "analysis/configured.h"
+#include "analysis/inspect.h"
 #include "query/expr.h"
 
 typedef struct QueryNode QueryNode;
@@ -12,8 +12,8 @@ typedef VEC(QueryNode *) NodeList;
 /* There is one for each target, or for each target in each configuration. */
 struct QueryNode {
     const Target *target;
-    const struct Inspection *inspection; /* only in a configured query */
-    NodeList deps;                       /* valid after query_expand */
+    const Inspection *inspection; /* only in a configured query */
+    NodeList deps;                /* valid after query_expand */
     bool is_expanded;
 };
 

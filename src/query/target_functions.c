@@ -1,6 +1,5 @@
 /* The functions that look at targets one by one. */
 #include "analysis/analysis.h"
-#include "analysis/inspect.h"
 #include "analysis/suites.h"
 #include "load/load.h"
 #include "query/describe.h"
