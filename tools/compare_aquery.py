@@ -3,7 +3,7 @@
     python3 -m tools.compare_aquery re2 [-- BUILD FLAGS]
 
 Actions are paired by their primary output. Exits 1 if any pair differs in its arguments or its
-environment, or if an action has no partner, apart from what DIFFERENCES lists.
+environment, or if an action has no partner, apart from what is listed below.
 """
 
 import argparse
@@ -19,8 +19,12 @@ MNEMONICS = {"CppCompile", "CppArchive", "CppLink", "CcStrip"}
 
 # What is made the same on both sides before comparing: pattern, replacement, reason.
 DIFFERENCES = [
-    (r"-ST-[0-9a-f]+", "-ST-HASH", "the hash in a configuration's folder name is each tool's own"),
+    (r"ST-[0-9a-f]{12}", "ST-HASH", "the hash in a configuration's folder name is each tool's own"),
 ]
+
+# Bazel plans to build its launcher for Windows below every py_binary and sh_binary, and never does
+# on Linux.
+ONLY_IN_BAZEL = "/external/bazel_tools/src/"
 
 Commands = dict[str, list[str]]
 
@@ -35,7 +39,7 @@ def commands(graph: aquery.ActionGraph) -> Commands:
     """By primary output: the environment, then the arguments with parameter files read in."""
     found: Commands = {}
     for action in graph.actions:
-        if action.mnemonic not in MNEMONICS:
+        if action.mnemonic not in MNEMONICS or ONLY_IN_BAZEL in action.outputs[0]:
             continue
         words = [f"{name}={value}" for name, value in sorted(action.env.items())]
         for word in action.arguments:

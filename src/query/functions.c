@@ -71,7 +71,7 @@ bool functions_check(Query *query, const Expr *expr, Diag *err)
     return true;
 }
 
-bool function_call(Query *query, const Expr *call, NodeList *out, Diag *err)
+bool functions_call(Query *query, const Expr *call, NodeList *out, Diag *err)
 {
     const QueryFunction *function = find_function(query, call, err);
     QueryArgs args;

@@ -8,7 +8,7 @@
 /* Checks the names and arguments of all calls in the expression, before any package is loaded. */
 MUST_USE bool functions_check(Query *query, const Expr *expr, Diag *err);
 
-MUST_USE bool function_call(Query *query, const Expr *call, NodeList *out, Diag *err);
+MUST_USE bool functions_call(Query *query, const Expr *call, NodeList *out, Diag *err);
 
 /* ---- For the files that hold functions ---- */
 

@@ -218,7 +218,7 @@ bool query_eval(Query *query, const Expr *expr, NodeList *out, Diag *err)
     case EXPR_LET:
         return eval_let(query, expr, out, err);
     case EXPR_CALL:
-        return function_call(query, expr, out, err);
+        return functions_call(query, expr, out, err);
     case EXPR_CHAIN:
         return eval_chain(query, expr, out, err);
     case EXPR_WORD:
