@@ -131,6 +131,24 @@ static Value overlay(RuleContext *ctx, Value base, Value top)
     return tuple_new(ctx->heap, all.items, all.count);
 }
 
+/* A toolchain gives thousands of actions in a row the same frozen variables, so they share one
+ * result. */
+static Value with_default_env(RuleContext *ctx, Value own)
+{
+    static _Thread_local struct {
+        Value base, own, whole;
+    } last;
+    Value base = config_action_env(ctx->in.config);
+    if (!value_is_set(own) || !value_is_frozen(own))
+        return overlay(ctx, base, own);
+    if (!value_same(last.base, base) || !value_same(last.own, own)) {
+        last.base = base;
+        last.own = own;
+        last.whole = heap_snapshot(overlay(ctx, base, own));
+    }
+    return last.whole;
+}
+
 /* ---- Actions ---- */
 
 void ctx_add_action(RuleContext *ctx, const ActionSpec *spec)
@@ -169,7 +187,7 @@ bool ctx_register(RuleContext *ctx, const ActionSpec *spec, Diag *err)
     if (config_is_exec(ctx->in.config))
         whole.flags |= ACTION_FOR_TOOL;
     if (spec->use_default_env)
-        whole.env = overlay(ctx, config_action_env(ctx->in.config), spec->env);
+        whole.env = with_default_env(ctx, spec->env);
     if (spec->kind == ACTION_SPAWN)
         whole.exec_info = overlay(ctx, tag_info(ctx), spec->exec_info);
     ctx_add_action(ctx, &whole);
