@@ -5,11 +5,10 @@ find_package(LibArchive 3.4 REQUIRED)
 
 file(GLOB plugin_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/plugin/*.c)
 add_library(thyme_plugin MODULE ${plugin_sources})
-set_target_properties(thyme_plugin PROPERTIES PREFIX "" OUTPUT_NAME thyme-net
+set_target_properties(thyme_plugin PROPERTIES PREFIX "" OUTPUT_NAME thyme-net SUFFIX .so
                                               C_VISIBILITY_PRESET hidden)
 target_include_directories(thyme_plugin PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(thyme_plugin PRIVATE CURL::libcurl LibArchive::LibArchive)
 install(TARGETS thyme_plugin LIBRARY DESTINATION bin)
 
 add_dependencies(thyme_net thyme_plugin)
-target_compile_definitions(thyme_net PRIVATE PLUGIN_FILE="$<TARGET_FILE_NAME:thyme_plugin>")

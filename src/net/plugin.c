@@ -6,6 +6,8 @@
 #include "os/machine.h"
 #include "os/thread.h"
 
+#define PLUGIN_FILE "thyme-net.so" /* on every system */
+
 static OsOnce once;
 static const NetPlugin *plugin;
 static Diag fault;
