@@ -17,7 +17,7 @@ typedef struct {
     Diag *err;
 } Compilation;
 
-void cc_set_context_variables(Variables *variables, const CompilationContext *context)
+static void set_context_variables(Variables *variables, const CompilationContext *context)
 {
     Arena *arena = variables->arena;
     variables_set(variables, "quote_include_paths", var_set(arena, context->quote_includes));
@@ -41,6 +41,8 @@ static CcAction action_for(CcFileType type)
     switch (type) {
     case CC_FILE_C:
         return CC_COMPILE_C;
+    case CC_FILE_HEADER:
+        return CC_PARSE_HEADER;
     case CC_FILE_ASSEMBLY_WITH_CPP:
         return CC_PREPROCESS_ASSEMBLE;
     case CC_FILE_ASSEMBLY:
@@ -54,15 +56,16 @@ static StrList user_flags(const Compilation *c, const File *source, CcAction act
 {
     Arena *arena = c->ctx->arena;
     const Config *config = c->features->config;
+    bool is_cxx = action == CC_COMPILE_CXX || action == CC_PARSE_HEADER;
     StrList flags = cc_copts(arena, config, FLAG_COPT);
     if (action == CC_COMPILE_C)
         strings_append(arena, &flags, config_list(config, FLAG_CONLYOPT));
-    if (action == CC_COMPILE_CXX)
+    if (is_cxx)
         strings_append(arena, &flags, cc_copts(arena, config, FLAG_CXXOPT));
     strings_append(arena, &flags, c->spec->copts);
     if (action == CC_COMPILE_C)
         strings_append(arena, &flags, c->spec->conlyopts);
-    if (action == CC_COMPILE_CXX)
+    if (is_cxx)
         strings_append(arena, &flags, c->spec->cxxopts);
     per_file_copts_apply(arena, c->features->per_file_copts, source, &flags);
     return flags;
@@ -86,9 +89,11 @@ static bool compile_source(const Compilation *c, const File *source, Str name, b
     Arena *arena = c->ctx->arena;
     const CcToolchain *toolchain = c->features->toolchain;
     CcAction action = action_for(cc_file_type(source));
-    if (pic)
-        name = cc_artifact_name(arena, toolchain->config, ARTIFACT_PIC_FILE, name);
-    const File *object = declare(c, ARTIFACT_OBJECT, name);
+    bool is_header = action == CC_PARSE_HEADER;
+    if (is_header || pic)
+        name = cc_artifact_name(arena, toolchain->config,
+                                is_header ? ARTIFACT_HEADER : ARTIFACT_PIC_FILE, name);
+    const File *object = declare(c, is_header ? ARTIFACT_PARSED_HEADER : ARTIFACT_OBJECT, name);
     vec_push(arena, objects, object);
 
     Variables variables = {.arena = arena, .parent = &c->variables};
@@ -136,18 +141,18 @@ static Str lower_case(Arena *arena, Str text)
 
 /* "_objs/NAME/STEM" for each source. Those whose stems differ at most in case are told apart by a
  * numbered folder. */
-static const Str *object_names(Arena *arena, const CompileSpec *spec)
+static const Str *object_names(Arena *arena, Str name, FileList sources)
 {
-    size_t count = spec->sources.count;
+    size_t count = sources.count;
     Str *keys = ARENA_ARRAY(arena, Str, count), *names = ARENA_ARRAY(arena, Str, count);
     StrMap totals = {0}, used = {0};
     for (size_t i = 0; i < count; i++) {
-        keys[i] = lower_case(arena, stem_of(spec->sources.items[i]));
+        keys[i] = lower_case(arena, stem_of(sources.items[i]));
         str_map_put(arena, &totals, keys[i], NULL)->number++;
     }
-    Str dir = str_concat(arena, STR("_objs/"), spec->name);
+    Str dir = str_concat(arena, STR("_objs/"), name);
     for (size_t i = 0; i < count; i++) {
-        Str stem = stem_of(spec->sources.items[i]);
+        Str stem = stem_of(sources.items[i]);
         if (str_map_find(&totals, keys[i])->number > 1) {
             unsigned number = (unsigned)str_map_put(arena, &used, keys[i], NULL)->number++;
             stem = str_format(arena, "%u/" STR_FMT, number, STR_ARG(stem));
@@ -164,12 +169,12 @@ static bool compile_sources(const Compilation *c, Objects *objects)
         (features->pic_for_libraries || features->pic_for_programs) && !c->spec->no_pic_objects;
     bool plain =
         !(features->pic_for_libraries && features->pic_for_programs) && !c->spec->no_plain_objects;
-    if (!pic && !plain)
+    if (!pic && !plain && c->spec->sources.count)
         return ctx_fail(c->ctx, NO_ATTR, c->err, "%s objects are disallowed, but %s",
                         c->spec->no_pic_objects ? "PIC" : "non-PIC",
                         "the toolchain needs no other kind in this configuration");
 
-    const Str *names = object_names(c->ctx->arena, c->spec);
+    const Str *names = object_names(c->ctx->arena, c->spec->name, c->spec->sources);
     for (size_t i = 0; i < c->spec->sources.count; i++) {
         const File *source = c->spec->sources.items[i];
         if (source->kind == FILE_TREE) {
@@ -180,6 +185,35 @@ static bool compile_sources(const Compilation *c, Objects *objects)
         }
         if ((pic && !compile_source(c, source, names[i], true, &objects->pic)) ||
             (plain && !compile_source(c, source, names[i], false, &objects->plain)))
+            return false;
+    }
+    return true;
+}
+
+/* Those that should compile by themselves. */
+static FileList headers_to_parse(Arena *arena, const CcFeatures *features, const CompileSpec *spec)
+{
+    FileList all = {0}, chosen = {0};
+    if (!cc_feature_enabled(features, "parse_headers"))
+        return chosen;
+    file_list_extend(arena, &all, spec->public_headers);
+    file_list_extend(arena, &all, spec->private_headers);
+    IntMap seen = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        const File *file = all.items[i];
+        if (cc_file_type(file) == CC_FILE_HEADER && file->kind != FILE_TREE &&
+            !str_ends_with(file_path(file), STR(".inc")) &&
+            int_map_add(arena, &seen, file->path.id))
+            vec_push(arena, &chosen, file);
+    }
+    return chosen;
+}
+
+static bool parse_headers(const Compilation *c, FileList headers, FileList *results)
+{
+    const Str *names = object_names(c->ctx->arena, c->spec->name, headers);
+    for (size_t i = 0; i < headers.count; i++) {
+        if (!compile_source(c, headers.items[i], names[i], c->features->pic_for_libraries, results))
             return false;
     }
     return true;
@@ -204,7 +238,8 @@ bool cc_compile(RuleContext *ctx, const CcFeatures *features, const CompileSpec 
     CompilationContext seen = *context; /* by its own sources */
     compilation_context_inherit(ctx->heap, context, spec->deps);
     *out = (Compiled){.context = context, .headers_seen = context->headers};
-    if (!spec->sources.count)
+    FileList headers = headers_to_parse(ctx->arena, features, spec), checks = {0};
+    if (!spec->sources.count && !headers.count)
         return true;
 
     if (spec->implementation_deps.count)
@@ -215,8 +250,15 @@ bool cc_compile(RuleContext *ctx, const CcFeatures *features, const CompileSpec 
 
     Compilation c = {ctx, features, spec, seen.headers, cc_base_variables(ctx->arena, features),
                      err};
-    cc_set_context_variables(&c.variables, &seen);
-    if (!variables_set_all(&c.variables, spec->variables, err))
+    set_context_variables(&c.variables, &seen);
+    if (!variables_set_all(&c.variables, spec->variables, err) ||
+        !compile_sources(&c, &out->objects) || !parse_headers(&c, headers, &checks))
         return false;
-    return compile_sources(&c, &out->objects);
+
+    if (config_bool(features->config, FLAG_PROCESS_HEADERS)) {
+        out->header_checks = checks;
+        context->validation_artifacts =
+            set_of_files(ctx->heap, checks, &context->validation_artifacts, 1);
+    }
+    return true;
 }

@@ -26,12 +26,10 @@ typedef struct {
     const CompilationContext *context; /* for dependents */
     Value headers_seen;                /* its headers, and those of implementation_deps */
     Objects objects;
+    FileList header_checks; /* with --process_headers_in_dependencies */
 } Compiled;
 
 MUST_USE bool cc_compile(RuleContext *ctx, const CcFeatures *features, const CompileSpec *spec,
                          Compiled *out, Diag *err);
-
-/* Binds the include folders and defines of a context. */
-void cc_set_context_variables(Variables *variables, const CompilationContext *context);
 
 #endif

@@ -19,16 +19,8 @@ static bool get_direct_headers(Eval *ev, Value self, Value *result)
     return true;
 }
 
-/* These are the results of header checks, which Thyme does not run. */
-static bool get_validation_artifacts(UNUSED Eval *ev, UNUSED Value self, Value *result)
-{
-    *result = depset_empty(ORDER_DEFAULT);
-    return true;
-}
-
 static const Field compilation_fields[] = {
     {"direct_headers", get_direct_headers},
-    {"validation_artifacts", get_validation_artifacts},
     {0},
 };
 
@@ -41,6 +33,7 @@ static const Member compilation_members[] = {
     MEMBER(CompilationContext, external_includes, MEMBER_DEPSET),
     MEMBER(CompilationContext, defines, MEMBER_DEPSET),
     MEMBER(CompilationContext, local_defines, MEMBER_DEPSET),
+    MEMBER(CompilationContext, validation_artifacts, MEMBER_DEPSET),
     MEMBER(CompilationContext, direct_public_headers, MEMBER_LIST),
     MEMBER(CompilationContext, direct_private_headers, MEMBER_LIST),
     MEMBER(CompilationContext, direct_textual_headers, MEMBER_LIST),
@@ -142,6 +135,18 @@ static void gather(Arena *arena, ContextList contexts, size_t offset, ValueList 
         vec_push(arena, sets, *(const Value *)((const char *)contexts.items[i] + offset));
 }
 
+/* Its own node is taken apart, so that a library adds one node and not two. */
+static void inherit_files(Heap *heap, CompilationContext *context, ContextList deps, size_t offset)
+{
+    Value *own = (Value *)((char *)context + offset);
+    ValueList sets = {0};
+    gather(heap_arena(heap), deps, offset, &sets);
+    ValueSpan items = depset_items(*own), children = depset_children(*own);
+    for (size_t i = 0; i < children.count; i++)
+        vec_push(heap_arena(heap), &sets, children.items[i]);
+    *own = depset_new(heap, ORDER_DEFAULT, items.items, items.count, sets.items, sets.count);
+}
+
 void compilation_context_inherit(Heap *heap, CompilationContext *context, ContextList deps)
 {
     static const size_t folder_sets[] = {
@@ -164,14 +169,8 @@ void compilation_context_inherit(Heap *heap, CompilationContext *context, Contex
     vec_push(arena, &sets, context->defines);
     context->defines = string_sets_join(heap, sets);
 
-    /* Its own node is taken apart, so that a library adds one node and not two. */
-    sets.count = 0;
-    gather(arena, deps, offsetof(CompilationContext, headers), &sets);
-    ValueSpan items = depset_items(context->headers), children = depset_children(context->headers);
-    for (size_t i = 0; i < children.count; i++)
-        vec_push(arena, &sets, children.items[i]);
-    context->headers =
-        depset_new(heap, ORDER_DEFAULT, items.items, items.count, sets.items, sets.count);
+    inherit_files(heap, context, deps, offsetof(CompilationContext, headers));
+    inherit_files(heap, context, deps, offsetof(CompilationContext, validation_artifacts));
 }
 
 const CompilationContext *compilation_contexts_merge(Heap *heap, ContextList exported,

@@ -11,6 +11,7 @@ typedef struct {
     Value headers; /* a depset of files; the next six are depsets of strings */
     Value quote_includes, includes, system_includes, framework_includes, external_includes;
     Value defines;
+    Value validation_artifacts; /* a depset: the results of header checks that a build must pass */
     Value local_defines; /* these and the lists of files below are not passed on by a merge */
     Value direct_public_headers, direct_private_headers, direct_textual_headers;
 } CompilationContext;

@@ -227,6 +227,8 @@ static bool analyse_program(RuleContext *ctx, Diag *err)
         ctx_add_output_group(ctx, "interface_library", ctx->files);
     ctx_provide(ctx, cc_info_new(ctx->heap, compiled.context, VALUE_UNSET));
     cc_provide_compile_groups(ctx, features, &attrs.compile, &compiled, spec.common.objects);
+    if (!depset_is_empty(compiled.context->validation_artifacts))
+        ctx_add_output_group(ctx, "_validation", compiled.context->validation_artifacts);
     provide_runfiles(ctx, deps, &linked);
     return provide_debug_files(ctx, features, linked.output, err);
 }

@@ -205,7 +205,9 @@ Value cc_provide_compile_groups(RuleContext *ctx, const CcFeatures *features,
 {
     ctx_add_output_group(ctx, "compilation_prerequisites_INTERNAL_",
                          set_of_files(ctx->heap, spec->sources, &compiled->headers_seen, 1));
-    FileList files = features->pic_for_libraries ? objects.pic : objects.plain;
+    FileList files = {0};
+    file_list_extend(ctx->arena, &files, features->pic_for_libraries ? objects.pic : objects.plain);
+    file_list_extend(ctx->arena, &files, compiled->header_checks);
     Value set = set_of_files(ctx->heap, files, NULL, 0);
     ctx_add_output_group(ctx, "compilation_outputs", set);
     return set;

@@ -2,6 +2,7 @@
 #include "cc/toolchain/toolchain.h"
 #include "cc/rules/rules.h"
 #include "cc/toolchain/config_info.h"
+#include "load/load.h"
 
 enum {
     TOOLCHAIN_CONFIG,
@@ -13,6 +14,7 @@ enum {
     TOOLCHAIN_STATIC_RUNTIME,
     TOOLCHAIN_DYNAMIC_RUNTIME,
     TOOLCHAIN_SUPPORTS_PARAM_FILES,
+    TOOLCHAIN_SUPPORTS_HEADER_PARSING,
 };
 
 #define UNUSED_FILES(name, action)                                                    \
@@ -39,12 +41,13 @@ static const AttrDef toolchain_attrs[] = {
                                    .doc = "Its shared form."},
     [TOOLCHAIN_SUPPORTS_PARAM_FILES] = {"supports_param_files", ATTR_BOOL, .default_text = "True",
                                         .doc = "The linker reads arguments from a file."},
+    [TOOLCHAIN_SUPPORTS_HEADER_PARSING] = {"supports_header_parsing", ATTR_BOOL,
+                                           .doc = "The feature parse_headers may be turned on."},
     {"strip_files", ATTR_LABEL, ATTR_ALLOW_FILES,
      .doc = "Has no effect: as in Bazel, stripping gets all_files."},
     {"toolchain_identifier", ATTR_STRING, ATTR_FIXED, .doc = "Has no effect, as in Bazel."},
     {"exec_transition_for_inputs", ATTR_BOOL, .doc = "Has no effect, as in Bazel."},
     {"output_licenses", ATTR_STRING_LIST, .doc = "Has no effect, as in Bazel."},
-    {"supports_header_parsing", ATTR_BOOL, .doc = "For header checks; Thyme runs none."},
     {"libc_top", ATTR_LABEL, ATTR_REFUSED, .doc = "Not supported; use builtin_sysroot."},
     UNUSED_FILES("module_map", "layering checks"),
     UNUSED_FILES("compiler_files_without_includes", "include scanning"),
@@ -73,16 +76,17 @@ static bool analyse_toolchain(RuleContext *ctx, Diag *err)
         .static_runtime = files_of(ctx, TOOLCHAIN_STATIC_RUNTIME),
         .dynamic_runtime = files_of(ctx, TOOLCHAIN_DYNAMIC_RUNTIME),
     };
+    ToolchainSupport supports = {ctx_bool(ctx, TOOLCHAIN_SUPPORTS_PARAM_FILES),
+                                 ctx_bool(ctx, TOOLCHAIN_SUPPORTS_HEADER_PARSING)};
     const CcToolchain *toolchain =
-        cc_toolchain_new(ctx, value_as(config, &cc_config_type), files,
-                         ctx_bool(ctx, TOOLCHAIN_SUPPORTS_PARAM_FILES), err);
+        cc_toolchain_new(ctx, value_as(config, &cc_config_type), files, supports, err);
     if (!toolchain)
         return false;
     cc_toolchain_provide(ctx, toolchain);
 
     Str crosstool = config_string(ctx->in.config, FLAG_CROSSTOOL_TOP);
     if (!config_is_exec(ctx->in.config) &&
-        !str_is(crosstool, flag_info(FLAG_CROSSTOOL_TOP)->default_text))
+        options_given(task_options(ctx->in.task), FLAG_CROSSTOOL_TOP))
         report(SEVERITY_WARNING, "crosstool-top-unused", NO_LOC,
                "--crosstool_top=" STR_FMT " does not choose the toolchain; %s was chosen by "
                "platform, as in Bazel 7. Use --extra_toolchains to choose another.",

@@ -13,6 +13,7 @@ static const struct {
 } actions[CC_ACTION_COUNT] = {
     [CC_COMPILE_C] = {"c-compile", offsetof(ToolchainFiles, compiler)},
     [CC_COMPILE_CXX] = {"c++-compile", offsetof(ToolchainFiles, compiler)},
+    [CC_PARSE_HEADER] = {"c++-header-parsing", offsetof(ToolchainFiles, all)},
     [CC_PREPROCESS_ASSEMBLE] = {"preprocess-assemble", offsetof(ToolchainFiles, compiler)},
     [CC_ASSEMBLE] = {"assemble", offsetof(ToolchainFiles, assembler)},
     [CC_ARCHIVE] = {"c++-link-static-library", offsetof(ToolchainFiles, archiver)},
@@ -25,7 +26,6 @@ static const struct {
 
 /* Bazel also asks for these action configs, so Starlark rules count on them. */
 static const char *const other_actions[] = {
-    "c++-header-parsing",
     "c++-module-compile",
     "c++-module-codegen",
     "linkstamp-compile",
@@ -35,10 +35,6 @@ static const char *const other_actions[] = {
     "lto-index-for-dynamic-library",
     "lto-index-for-nodeps-dynamic-library",
 };
-
-/* These only check sources, and need module maps or header actions that Thyme does not make.
- * Bazel also turns them off for a toolchain that has no support for them. */
-static const char *const checks_left_out[] = {"module_maps", "parse_headers"};
 
 /* These change which actions there are or what they make. */
 static const char *const refused_features[] = {
@@ -182,12 +178,6 @@ static bool check_supported(const CcFeatures *features, Diag *err)
     return true;
 }
 
-static void append_names(Arena *arena, StrList *list, const char *const *names, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        vec_push(arena, list, str_from(names[i]));
-}
-
 static bool choose(Arena *arena, CcFeatures *features, StrList turned_off, Diag *err)
 {
     bool force_pic = config_bool(features->config, FLAG_FORCE_PIC);
@@ -198,11 +188,15 @@ static bool choose(Arena *arena, CcFeatures *features, StrList turned_off, Diag 
     vec_push(arena, &requested, mode);
     for (size_t i = 0; i < CC_ACTION_COUNT; i++)
         vec_push(arena, &requested, str_from(actions[i].name));
-    append_names(arena, &requested, other_actions, ARRAY_LEN(other_actions));
+    for (size_t i = 0; i < ARRAY_LEN(other_actions); i++)
+        vec_push(arena, &requested, str_from(other_actions[i]));
     if (force_pic)
         vec_push(arena, &requested, STR("supports_pic"));
     strings_append(arena, &unsupported, turned_off);
-    append_names(arena, &unsupported, checks_left_out, ARRAY_LEN(checks_left_out));
+    /* This leaves layering_check off, as in Bazel for a toolchain that has no module map. */
+    vec_push(arena, &unsupported, STR("module_maps"));
+    if (!features->toolchain->supports.header_parsing)
+        vec_push(arena, &unsupported, STR("parse_headers"));
 
     features->on = cc_selection_make(arena_forever(), features->toolchain->config, requested,
                                      unsupported, err);

@@ -7,10 +7,11 @@
 #include "cc/toolchain/options.h"
 #include "cc/toolchain/toolchain.h"
 
-/* The actions that Thyme itself runs. */
+/* The actions that Thyme itself runs. Those up to CC_ASSEMBLE run the compiler. */
 typedef enum {
     CC_COMPILE_C,
     CC_COMPILE_CXX,
+    CC_PARSE_HEADER,
     CC_PREPROCESS_ASSEMBLE,
     CC_ASSEMBLE,
     CC_ARCHIVE,

@@ -25,7 +25,7 @@ static bool param_file_arg(Arena *arena, const CcFeatures *features, const CcSpa
         arg->flags = ARG_ALWAYS;
     } else {
         arg->format = linker_param_format(&features->recipes[spawn->action]);
-        if (!arg->format.len || !features->toolchain->supports_param_files ||
+        if (!arg->format.len || !features->toolchain->supports.param_files ||
             (spawn->action == CC_ARCHIVE && !cc_feature_enabled(features, "archive_param_file")))
             return false;
     }

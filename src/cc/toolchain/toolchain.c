@@ -175,14 +175,14 @@ static bool resolve_include_dir(RuleContext *ctx, const CcToolchain *toolchain, 
 }
 
 const CcToolchain *cc_toolchain_new(RuleContext *ctx, const CcConfig *config, ToolchainFiles files,
-                                    bool supports_param_files, Diag *err)
+                                    ToolchainSupport supports, Diag *err)
 {
     CcToolchain *toolchain = heap_new(heap_frozen(), &cc_toolchain_type.type, sizeof *toolchain);
     toolchain->config = config;
     toolchain->label = ctx->label;
     toolchain->dir = package_exec_path(arena_forever(), label_package(ctx->label));
     toolchain->files = files;
-    toolchain->supports_param_files = supports_param_files;
+    toolchain->supports = supports;
     toolchain->compiler = frozen_string(config->compiler);
     toolchain->cpu = frozen_string(config->cpu);
     toolchain->libc = frozen_string(config->libc);

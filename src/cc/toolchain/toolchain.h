@@ -15,12 +15,16 @@ typedef struct {
 } ToolchainFiles;
 
 typedef struct {
+    bool param_files, header_parsing;
+} ToolchainSupport;
+
+typedef struct {
     Object header;
     const CcConfig *config;
     Label label;
     Str dir; /* of its package, which relative tool paths start from */
     ToolchainFiles files;
-    bool supports_param_files;
+    ToolchainSupport supports;
     Value make_variables; /* a dict */
 
     /* As Starlark reads them. */
@@ -34,7 +38,7 @@ extern const Provider cc_toolchain_info_provider;
 extern const RecordType cc_toolchain_type;
 
 const CcToolchain *cc_toolchain_new(RuleContext *ctx, const CcConfig *config, ToolchainFiles files,
-                                    bool supports_param_files, Diag *err);
+                                    ToolchainSupport supports, Diag *err);
 
 /* The one that was resolved for a rule of CC_TOOLCHAIN_TYPE. */
 const CcToolchain *cc_toolchain_find(RuleContext *ctx, Diag *err);

@@ -20,15 +20,24 @@ alias(
 
 cc_toolchain(
     name = "cc-compiler-{cpu}",
-    all_files = ":empty",
+    all_files = "cc_wrapper.sh",
     compiler_files = ":empty",
     linker_files = ":empty",
+    supports_header_parsing = True,
     toolchain_config = ":local",
 )
 
 cc_toolchain_config(
     name = "local",
 {settings})
+"""
+
+# A check of syntax writes nothing, but an action needs an output: its last argument.
+_HEADER_PARSER = """\
+#!/bin/sh
+'%s' "$@" || exit
+for output; do :; done
+: >"$output"
 """
 
 # The other tools, and the variable that may name each.
@@ -61,10 +70,7 @@ _SEARCH_VARIABLES = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "GCC_EXEC_
 _WARNINGS = ["-Wunused-but-set-parameter", "-Wno-free-nonheap-object"]
 _CLANG_WARNINGS = ["-Wthread-safety", "-Wself-assign"] + _WARNINGS
 
-_OPT_FLAGS = ["-g0", "-O2", "-D_FORTIFY_SOURCE=1", "-DNDEBUG"] + [
-    "-ffunction-sections",
-    "-fdata-sections",
-]
+_OPT_FLAGS = "-g0 -O2 -D_FORTIFY_SOURCE=1 -DNDEBUG -ffunction-sections -fdata-sections".split(" ")
 
 _NO_DATES = ["-Wno-builtin-macro-redefined"] + [
     '-D%s="redacted"' % macro
@@ -191,7 +197,8 @@ def configure_unix_toolchain(repository_ctx, cpu_value, overriden_tools):
     tools = {
         name: _find_program(repository_ctx, name, variable) or "/usr/bin/" + name
         for name, variable in _TOOLS.items()
-    } | overriden_tools | {"gcc": cc}
+    } | overriden_tools | {"gcc": cc, "parse_headers": "cc_wrapper.sh"}
+    repository_ctx.file("cc_wrapper.sh", _HEADER_PARSER % cc.replace("'", "'\\''"))
 
     settings = {
         name: repository_ctx.getenv(variable, "local")

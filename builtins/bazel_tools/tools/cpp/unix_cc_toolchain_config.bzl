@@ -63,11 +63,10 @@ def _features(attr):
         "supports_pic",
     ] + (["supports_start_end_lib"] if attr.supports_start_end_lib else [])
     switches = ["dbg", "opt", "static_link_cpp_runtimes"]
+    switches += ["parse_headers"] if "parse_headers" in attr.tool_paths else []
 
-    return [feature(name, enabled = True) for name in abilities] + [
-        feature(name)
-        for name in switches
-    ] + [
+    bare = [feature(name, enabled = name in abilities) for name in abilities + switches]
+    return bare + [
         feature("default_compile_flags", enabled = True, flag_sets = [
             # Some compilers define it, and opt mode defines it again.
             _flags(_COMPILE, ["-U_FORTIFY_SOURCE"] + attr.compile_flags),
@@ -115,19 +114,26 @@ def _features(attr):
         )]),
     ]
 
+def _action_configs(paths):
+    only_parse = flag_set(flag_groups = _groups(["-xc++-header", "-fsyntax-only"]))
+    return [
+        action_config(action, tools = [tool(path = paths[program])], flag_sets = flag_sets)
+        for action, program, flag_sets in [
+            (ACTION_NAMES.cpp_header_parsing, "parse_headers", [only_parse]),
+            (ACTION_NAMES.llvm_cov, "llvm-cov", []),
+            (ACTION_NAMES.objcopy_embed_data, "objcopy", []),
+        ]
+        if program in paths
+    ]
+
 def _cc_toolchain_config(ctx):
     attr = ctx.attr
     if attr.target_libc == "macosx":
         fail("C++ toolchains for macOS are not supported yet")
-    helpers = {ACTION_NAMES.llvm_cov: "llvm-cov", ACTION_NAMES.objcopy_embed_data: "objcopy"}
     return cc_common.create_cc_toolchain_config_info(
         ctx = ctx,
         features = _features(attr),
-        action_configs = [
-            action_config(action, tools = [tool(path = attr.tool_paths[program])])
-            for action, program in helpers.items()
-            if program in attr.tool_paths
-        ],
+        action_configs = _action_configs(attr.tool_paths),
         tool_paths = [tool_path(name, path) for name, path in attr.tool_paths.items()],
         cxx_builtin_include_directories = attr.cxx_builtin_include_directories,
         builtin_sysroot = attr.builtin_sysroot,
