@@ -84,7 +84,6 @@ static Plan *make_plan(Build *build, const AnalysisRequest *request, Fingerprint
     const Layout *layout = &build->inv->layout;
     Plan *plan = build->code ? plan_store_add_unsealed(layout, writer, &err)
                              : plan_store_add(layout, key, writer, build->front.graph, &err);
-    plan_writer_free(writer);
     if (!plan)
         build_add_error(build, &err);
     return plan;

@@ -61,7 +61,9 @@ Plan *plan_store_find(const Layout *layout, Fingerprint key)
 
 static Plan *save_and_open(PlanWriter *writer, Str path, Diag *err)
 {
-    if (!plan_writer_save(writer, path, err))
+    bool is_saved = plan_writer_save(writer, path, err);
+    plan_writer_free(writer); /* first, or the plan would be in memory twice */
+    if (!is_saved)
         return NULL;
     Plan *plan = plan_open(path);
     if (plan && plan_verify(plan))

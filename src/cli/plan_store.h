@@ -13,11 +13,12 @@ MUST_USE bool plan_store_key(const Invocation *inv, const AnalysisRequest *reque
 /* The verified plan of that request, or NULL if there is none whose seal holds. */
 Plan *plan_store_find(const Layout *layout, Fingerprint key);
 
-/* Saves and opens a plan. `finished` is the graph that made it, after graph_finish. */
+/* Saves the plan, frees the writer, and opens the plan. `finished` is the graph that made it, after
+ * graph_finish. */
 Plan *plan_store_add(const Layout *layout, Fingerprint key, PlanWriter *writer, Graph *finished,
                      Diag *err);
 
-/* For what a failed analysis leaves. No later command finds it. */
+/* The same for what a failed analysis leaves. No later command finds it. */
 Plan *plan_store_add_unsealed(const Layout *layout, PlanWriter *writer, Diag *err);
 
 Str plan_store_dir(const Layout *layout);

@@ -8,6 +8,7 @@ struct Options {
     const CommandScope *scope;
     Expansion expansion;
     Era era;
+    bool lacks_module_file; /* the workspace has no MODULE.bazel */
 
     /* Set by options_resolve. */
     StrList values[FLAG_COUNT];

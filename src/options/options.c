@@ -93,14 +93,18 @@ bool options_era_has(const Options *options, EraFeature feature)
     FlagId id;
     if (flag_find(str_from(era_feature_flag(feature)), &id) && options_given(options, id))
         return options_bool(options, id);
+    /* Bazel would write an empty MODULE.bazel into such a workspace, which Thyme never does. */
+    if (feature == ERA_MODULES && options->lacks_module_file)
+        return false;
     return era_has(&options->era, feature);
 }
 
 /* Defaults are left out: they belong to the program, whose identity is part of a request. */
 Fingerprint options_plan_fingerprint(const Options *options)
 {
-    const uint16_t version[] = {options->era.major, options->era.minor, options->era.patch};
-    Fingerprint sum = fingerprint_add((Fingerprint){0}, version, sizeof version);
+    const uint16_t era[] = {options->era.major, options->era.minor, options->era.patch,
+                            options->lacks_module_file};
+    Fingerprint sum = fingerprint_add((Fingerprint){0}, era, sizeof era);
     for (FlagId id = 0; id < FLAG_COUNT; id++) {
         if (!options->last_use[id] || flag_info(id)->effect == AFFECTS_RUN)
             continue;

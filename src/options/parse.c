@@ -1,5 +1,6 @@
 #include "options/internal.h"
 
+#include "base/fs.h"
 #include "base/path.h"
 #include "era/detect.h"
 
@@ -72,6 +73,8 @@ static bool detect_era(Options *options, const OptionsInput *input, Diag *err)
 {
     EraHints hints = {options_string(options, FLAG_ERA), options_loc(options, FLAG_ERA),
                       input->use_bazel_version, input->workspace};
+    Str module_file = path_join(arena_forever(), input->workspace, STR("MODULE.bazel"));
+    options->lacks_module_file = input->workspace.len && fs_kind(module_file) != OS_KIND_FILE;
     return era_detect(&hints, &options->era, err);
 }
 

@@ -224,6 +224,19 @@ static void a_flag_overrides_its_era(void **state)
     assert_false(options_era_has(options_from_words(words, &fx->err), ERA_EMPTY_GLOB_FAILS));
 }
 
+static void modules_are_off_in_a_workspace_without_a_module_file(void **state)
+{
+    Fixture *fx = *state;
+    const Options *without = parse(fx, "", "build");
+    assert_false(options_era_has(without, ERA_MODULES));
+    assert_true(options_era_has(parse(fx, "", "build --enable_bzlmod"), ERA_MODULES));
+    fixture_write(fx, "MODULE.bazel", STR(""));
+    const Options *with = parse(fx, "", "build");
+    assert_true(options_era_has(with, ERA_MODULES));
+    assert_false(
+        fingerprint_equal(options_plan_fingerprint(with), options_plan_fingerprint(without)));
+}
+
 static void each_row_is_unique_and_its_default_canonical(void **state)
 {
     Fixture *fx = *state;
@@ -259,6 +272,7 @@ int main(void)
         FIXTURE_TEST(configs_cannot_grow_without_bound),
         FIXTURE_TEST(only_what_shapes_the_plan_changes_its_fingerprint),
         FIXTURE_TEST(a_flag_overrides_its_era),
+        FIXTURE_TEST(modules_are_off_in_a_workspace_without_a_module_file),
         FIXTURE_TEST(each_row_is_unique_and_its_default_canonical),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
