@@ -212,14 +212,13 @@ bool plan_expand(Arena *arena, const Plan *plan, ActionId id, const ExpandOption
     return true;
 }
 
-static Str first_path(Arena *arena, const Plan *plan, SetId files)
+/* A set's own items come before those of its children, which are mostly tools. */
+static Str first_path(const Plan *plan, SetId files)
 {
-    U32List items = {0};
-    plan_flatten(arena, plan, files, &items);
-    if (items.count == 0)
-        return STR("");
-    return str_skip(plan_file_path(plan, items.items[0]),
-                    plan_file(plan, items.items[0])->root_len);
+    while (files && plan_set_items(plan, files).count == 0)
+        files = plan_set_children(plan, files).items[0];
+    FileId file = files ? plan_set_items(plan, files).items[0] : 0;
+    return str_skip(plan_file_path(plan, file), plan_file(plan, file)->root_len);
 }
 
 Str plan_action_message(Arena *arena, const Plan *plan, ActionId id)
@@ -230,10 +229,6 @@ Str plan_action_message(Arena *arena, const Plan *plan, ActionId id)
         message = str_concat(arena, plan_str(plan, action->mnemonic), STR(" %{output}"));
     Str label = plan_str(plan, plan_target(plan, action->owner)->label);
     message = str_replace(arena, message, STR("%{label}"), label);
-    message =
-        str_replace(arena, message, STR("%{output}"), first_path(arena, plan, action->outputs));
-    if (str_find(message, STR("%{input}")) != STR_NPOS)
-        message =
-            str_replace(arena, message, STR("%{input}"), first_path(arena, plan, action->inputs));
-    return message;
+    message = str_replace(arena, message, STR("%{output}"), first_path(plan, action->outputs));
+    return str_replace(arena, message, STR("%{input}"), first_path(plan, action->inputs));
 }
