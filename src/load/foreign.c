@@ -70,6 +70,7 @@ static const RuleDef rules[] = {
 };
 
 static const Provider providers[] = {
+    BUILTIN_PROVIDER("Actions", NULL),
     BUILTIN_PROVIDER("AnalysisFailureInfo", NULL),
     BUILTIN_PROVIDER("AnalysisTestResultInfo", NULL),
     BUILTIN_PROVIDER("AndroidAssetsInfo", NULL),

@@ -29,10 +29,12 @@ typedef struct {
     Diag *err;
 } Expansion;
 
-/* Keeps the error that `err` holds, and says whether to go on. */
+/* Keeps the error that `err` holds, and says whether to go on. A missing repository never stops
+ * the work, so that one run finds them all. */
 static bool survive(Expansion *ex)
 {
-    if (!ex->options.keep_going || ex->err->exit_code == EXIT_INTERRUPTED)
+    bool goes_on = ex->options.keep_going || strcmp(ex->err->name, "repository-missing") == 0;
+    if (!goes_on || ex->err->exit_code == EXIT_INTERRUPTED)
         return false;
     bool is_known = false;
     for (size_t i = 0; i < ex->out->errors.count; i++)

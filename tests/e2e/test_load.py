@@ -70,6 +70,32 @@ def test_a_folder_that_a_later_pattern_takes_out_is_not_read(ws):
     ws.run("build", "--", "-broken/...", "//...", code=1)
 
 
+def test_a_wildcard_finds_every_missing_repository_in_one_run(ws):
+    declare = 'http_archive(name = "{0}", urls = ["file:///nowhere/{0}.tar"])\n'.format
+    ws.write({
+        "WORKSPACE": 'load("@bazel_tools//tools/build_defs/repo:http.bzl", "http_archive")\n'
+        + declare("one") + declare("two"),
+        "a/BUILD": 'load("@one//:defs.bzl", "x")',
+        "b/BUILD": 'load("@two//:defs.bzl", "x")',
+    })  # fmt: skip
+    err = ws.run("build", "//...", code=1).err
+    assert "'@one'" in err
+    assert "'@two'" in err
+
+
+def test_wildcards_leave_out_settings_and_platforms(ws):
+    ws.write(
+        {
+            "BUILD": """
+            config_setting(name = "opt", values = {"compilation_mode": "opt"})
+            platform(name = "machine")
+            filegroup(name = "files")
+        """
+        }
+    )
+    assert "Found 1 target" in ws.run("build", ":all").err
+
+
 def test_a_cycle_of_loads_prints_its_chain_once(ws):
     ws.write({
         "BUILD": "",
