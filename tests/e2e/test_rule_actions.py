@@ -20,28 +20,37 @@ ARGS = r"""
         return {
             "add": new().add("x").add("--n", 5).add(ctx.files.srcs[0], format = "<%s>%%").add(True)
                 .add("--label", ctx.label).add("").add("--none", None),
-            "all": new().add_all(files).add_all("--words", words, before_each = "-w", terminate_with = ";"),
-            "list": new().add_all([1, "a", "a", ctx.files.srcs[0], ctx.label], format_each = "[%s]"),
+            "all": new().add_all(files).add_all("--words", words, before_each = "-w",
+                terminate_with = ";"),
+            "list": new().add_all([1, "a", "a", ctx.files.srcs[0], ctx.label],
+                format_each = "[%s]"),
             "unique": new().add_all(["a", "b", "a"], uniquify = True),
-            "empty": new().add_all("--gone", [], terminate_with = ";").add_joined("--gone", [], join_with = ",")
+            "empty": new().add_all("--gone", [], terminate_with = ";").add_joined("--gone", [],
+                join_with = ",")
                 .add_all("--kept", [], omit_if_empty = False, terminate_with = ";")
                 .add_joined("--joined", depset(), join_with = ",", omit_if_empty = False),
-            "joined": new().add_joined("--j", words, join_with = ":", format_each = "(%s)", format_joined = "j=%s"),
+            "joined": new().add_joined("--j", words, join_with = ":", format_each = "(%s)",
+                format_joined = "j=%s"),
             "mapped": new().add_all(words, map_each = _twice).add_all(files, map_each = _base),
-            "mapped_same": new().add_all(depset(["a", "A"]), map_each = _twice).add_all(["a", "A"], map_each = _twice, uniquify = True),
+            "mapped_same": new().add_all(depset(["a", "A"]), map_each = _twice).add_all(["a", "A"],
+                map_each = _twice, uniquify = True),
             "mapped_away": new().add_all("--gone", ["drop"], map_each = _twice),
             "closure": new().add_all(words, map_each = lambda w: w + suffix, allow_closure = True),
             "builtin": new().add_all([1, 2], map_each = str).add_all(depset([3, 4])),
-            "topological": new().add_all(depset(["t"], order = "topological", transitive = [words]), map_each = _twice),
-            "tree": new().add_all([tree]).add_all([tree], expand_directories = False).add_joined(depset([tree]), join_with = ","),
-            "mixed_tree": new().add_all(["s", tree]).add_all([tree], map_each = _base, expand_directories = False),
+            "topological": new().add_all(depset(["t"], order = "topological",
+                transitive = [words]), map_each = _twice),
+            "tree": new().add_all([tree]).add_all([tree],
+                expand_directories = False).add_joined(depset([tree]), join_with = ","),
+            "mixed_tree": new().add_all(["s", tree]).add_all([tree], map_each = _base,
+                expand_directories = False),
         }
 
     _SHOW = 'for a; do echo "arg $a"; case $a in @*) cat "${a#@}";; esac; done >'
 
     def _impl(ctx):
         tree = ctx.actions.declare_directory("tree")
-        ctx.actions.run_shell(outputs = [tree], command = "cd $1; mkdir d; touch z d/y", arguments = [tree.path])
+        ctx.actions.run_shell(outputs = [tree], command = "cd $1; mkdir d; touch z d/y",
+            arguments = [tree.path])
         cases = _cases(ctx, tree)
         for style in ("shell", "multiline", "flag_per_line"):
             args = ctx.actions.args().add("--k", "a b").add("it's").add("--flag").add("--x=y")
@@ -51,17 +60,20 @@ ARGS = r"""
         outs = []
         for name, args in cases.items():
             outs.append(ctx.actions.declare_file(name + ".txt"))
-            ctx.actions.run_shell(outputs = outs[-1:], inputs = [tree], command = _SHOW + outs[-1].path, arguments = ["first", args])
+            ctx.actions.run_shell(outputs = outs[-1:], inputs = [tree],
+                command = _SHOW + outs[-1].path, arguments = ["first", args])
 
         outs.append(ctx.actions.declare_file("written.txt"))
         ctx.actions.write(outs[-1], ctx.actions.args().add("a b").add_all(ctx.files.srcs))
         outs.append(ctx.actions.declare_file("long.txt"))
         long = ctx.actions.args().add_all(["x" * 100] * 3000).use_param_file("--from=%s")
-        ctx.actions.run_shell(outputs = outs[-1:], command = 'echo $# $1 $(wc -l <${1#*=}) >' + outs[-1].path, arguments = [long])
+        ctx.actions.run_shell(outputs = outs[-1:],
+            command = 'echo $# $1 $(wc -l <${1#*=}) >' + outs[-1].path, arguments = [long])
 
         broken = ctx.actions.declare_file("broken")
         ctx.actions.run_shell(outputs = [broken], command = "touch " + broken.path,
-                              arguments = [ctx.actions.args().add_all(depset(["me"]), map_each = _fails)])
+                              arguments = [ctx.actions.args().add_all(depset(["me"]),
+                                  map_each = _fails)])
         return [DefaultInfo(files = depset(outs)), OutputGroupInfo(broken = [broken])]
 
     probe = rule(_impl, attrs = {"srcs": attr.label_list(allow_files = True)})
@@ -104,36 +116,47 @@ def test_each_kind_of_action(ws):
 
                 def shell(name, command, **more):
                     file = out(name)
-                    ctx.actions.run_shell(outputs = [file], command = command + " >" + file.path, **more)
+                    ctx.actions.run_shell(outputs = [file], command = command + " >" + file.path,
+                        **more)
 
                 act, tool, target = ctx.actions, ctx.executable.tool, ctx.attr.tool
                 act.write(out("plain"), "café")
                 act.write(output = out("script"), content = "#!/bin/sh", is_executable = True)
                 computed = act.template_dict().add("{B}", "b")
-                computed.add_joined("{LIST}", depset(["x", "no", "y"]), join_with = "+", map_each = _upper, format_joined = "(%s)")
+                computed.add_joined("{LIST}", depset(["x", "no", "y"]), join_with = "+",
+                    map_each = _upper, format_joined = "(%s)")
                 act.expand_template(template = ctx.file.src, output = out("template"),
-                                    substitutions = {"{A}": "a{B}"}, computed_substitutions = computed)
+                                    substitutions = {"{A}": "a{B}"},
+                                    computed_substitutions = computed)
                 act.symlink(output = out("link"), target_file = ctx.file.src)
                 dangling = act.declare_symlink("dangling")
                 act.symlink(output = dangling, target_path = "../nowhere")
                 act.do_nothing(mnemonic = "Nothing", inputs = [ctx.file.src])
 
-                for name, executable in (("by_file", tool), ("by_provider", target[DefaultInfo].files_to_run)):
-                    act.run(outputs = [out(name)], executable = executable, arguments = [outs[-1].path])
-                for name, tools in (("tool_file", [tool]), ("tool_provider", [target.files_to_run]), ("tool_depset", depset([tool]))):
-                    act.run_shell(outputs = [out(name)], tools = tools, command = tool.path + " " + outs[-1].path)
+                for name, executable in (("by_file", tool),
+                    ("by_provider", target[DefaultInfo].files_to_run)):
+                    act.run(outputs = [out(name)], executable = executable,
+                        arguments = [outs[-1].path])
+                for name, tools in (("tool_file", [tool]),
+                    ("tool_provider", [target.files_to_run]), ("tool_depset", depset([tool]))):
+                    act.run_shell(outputs = [out(name)], tools = tools,
+                        command = tool.path + " " + outs[-1].path)
                 inputs, manifests = ctx.resolve_tools(tools = [target])
-                act.run_shell(outputs = [out("resolved")], inputs = inputs, input_manifests = manifests,
+                act.run_shell(outputs = [out("resolved")], inputs = inputs,
+                    input_manifests = manifests,
                               command = tool.path + " " + outs[-1].path)
-                act.run(outputs = [out("by_name")], executable = "/bin/cp", inputs = [ctx.file.src], arguments = [ctx.file.src.path, outs[-1].path])
+                act.run(outputs = [out("by_name")], executable = "/bin/cp",
+                    inputs = [ctx.file.src], arguments = [ctx.file.src.path, outs[-1].path])
                 shell("own_env", "echo $MINE ${FLAG-unset}", env = {"MINE": "m"})
-                shell("default_env", "echo ${MINE-unset} $FLAG", env = {"MINE": "m"}, use_default_shell_env = True)
+                shell("default_env", "echo ${MINE-unset} $FLAG", env = {"MINE": "m"},
+                    use_default_shell_env = True)
                 shell("no_arguments", "echo $0 $#")
                 shell("arguments", 'echo "[$0]" $#', arguments = ["a"])
 
                 checked = act.declare_file("validated.txt")
                 act.write(checked, "checked")
-                return [DefaultInfo(files = depset(outs + [dangling])), OutputGroupInfo(_validation = [checked])]
+                return [DefaultInfo(files = depset(outs + [dangling])),
+                    OutputGroupInfo(_validation = [checked])]
 
             probe = rule(_impl, attrs = {
                 "src": attr.label(allow_single_file = True),
@@ -159,7 +182,8 @@ def test_a_long_shell_command_keeps_its_arguments(ws):
         "defs.bzl": """
             def _impl(ctx):
                 command = ": " + "x" * 200000 + '; echo "$1" >' + ctx.outputs.out.path
-                ctx.actions.run_shell(outputs = [ctx.outputs.out], command = command, arguments = ["a"])
+                ctx.actions.run_shell(outputs = [ctx.outputs.out], command = command,
+                    arguments = ["a"])
 
             probe = rule(_impl, outputs = {"out": "%{name}.txt"})
         """,
@@ -179,11 +203,14 @@ def test_map_each_runs_once_for_an_item_that_many_actions_share(ws):
                 return word.upper()
 
             def _impl(ctx):
-                words = depset([ctx.label.name, "all"], transitive = [dep[Words].words for dep in ctx.attr.deps])
-                ctx.actions.write(ctx.outputs.out, ctx.actions.args().add_joined(words, map_each = _shout, join_with = ""))
+                words = depset([ctx.label.name, "all"],
+                    transitive = [dep[Words].words for dep in ctx.attr.deps])
+                ctx.actions.write(ctx.outputs.out,
+                    ctx.actions.args().add_joined(words, map_each = _shout, join_with = ""))
                 return [Words(words = words)]
 
-            link = rule(_impl, attrs = {"deps": attr.label_list()}, outputs = {"out": "%{name}.txt"})
+            link = rule(_impl, attrs = {"deps": attr.label_list()},
+                outputs = {"out": "%{name}.txt"})
         """,
         "BUILD": """
             load(":defs.bzl", "link")
@@ -192,7 +219,9 @@ def test_map_each_runs_once_for_an_item_that_many_actions_share(ws):
     })  # fmt: skip
     calls = ws.run("build", ":w2999").prints()
     assert len(calls) == len(set(calls)) == 3001
-    assert ws.read("bazel-bin/w2999.txt") == "W0ALL" + "".join(f"W{i}" for i in range(1, 3000)) + "\n"
+    assert (
+        ws.read("bazel-bin/w2999.txt") == "W0ALL" + "".join(f"W{i}" for i in range(1, 3000)) + "\n"
+    )
 
 
 def test_args_that_one_rule_makes_serve_another_and_wait_for_their_folders(ws):
@@ -226,7 +255,8 @@ def test_output_groups_and_validations_choose_what_is_built(ws):
                     files[name] = ctx.actions.declare_file("%s.%s" % (ctx.label.name, name))
                     ctx.actions.write(files[name], "")
                 return [
-                    DefaultInfo(files = depset([files["main"]]), runfiles = ctx.runfiles([files["runfile"]])),
+                    DefaultInfo(files = depset([files["main"]]),
+                        runfiles = ctx.runfiles([files["runfile"]])),
                     OutputGroupInfo(extra = [files["extra"]], _validation = [files["check"]]),
                 ]
 

@@ -25,7 +25,8 @@ def test_files_and_the_members_of_ctx(ws):
         "ext/WORKSPACE": "",
         "ext/e/BUILD": """
             exports_files(["far.tar.gz"])
-            genrule(name = "g", outs = ["made"], cmd = "touch $@", visibility = ["//visibility:public"])
+            genrule(name = "g", outs = ["made"], cmd = "touch $@",
+                visibility = ["//visibility:public"])
         """,
         "ext/e/far.tar.gz": "",
         "BUILD": 'exports_files(["top"])',
@@ -51,7 +52,8 @@ def test_files_and_the_members_of_ctx(ws):
                 ctx.actions.run_shell(outputs = made, command = "false")
                 for f in made + ctx.files.srcs:
                     print(f, f.path, f.short_path, f.dirname, f.basename, f.extension, f.root,
-                          repr(f.root.path), f.is_source, f.is_directory, repr(f.owner), type(f.root))
+                          repr(f.root.path), f.is_source, f.is_directory, repr(f.owner),
+                          type(f.root))
                 show(
                     ctx,
                     types = [type(x) for x in (ctx, ctx.actions, ctx.attr, ctx.files, ctx.outputs,
@@ -71,12 +73,14 @@ def test_files_and_the_members_of_ctx(ws):
                     file = dir(ctx.file),
                     executable = (dir(ctx.executable), ctx.executable._tool.short_path),
                     outputs = dir(ctx.outputs),
-                    dirs = (ctx.bin_dir.path, ctx.genfiles_dir.path, ctx.configuration.bin_dir.path),
+                    dirs = (ctx.bin_dir.path, ctx.genfiles_dir.path,
+                        ctx.configuration.bin_dir.path),
                     names = (ctx.workspace_name, ctx.build_file_path, ctx.label),
                     var = [ctx.var[name] for name in ("BINDIR", "COMPILATION_MODE", "mine")],
                     features = (ctx.features, ctx.disabled_features),
                     configuration = (ctx.configuration.host_path_separator,
-                                     ctx.configuration.coverage_enabled, ctx.coverage_instrumented()),
+                                     ctx.configuration.coverage_enabled,
+                                     ctx.coverage_instrumented()),
                     status = (ctx.info_file.path, ctx.version_file.path, ctx.info_file.short_path),
                     tokens = ctx.tokenize("a 'b c' d\\\\ e"),
                     same = (plain == ctx.actions.declare_file("sub/x.y"), sorted(made)[0]),
@@ -151,12 +155,16 @@ def test_the_default_info_of_every_kind_of_target(ws):
                     "default": [DefaultInfo(default_runfiles = some)],
                     "data": [DefaultInfo(data_runfiles = some)],
                     "exe": [DefaultInfo(executable = out)],
-                    "exe_runfiles": [DefaultInfo(executable = out, runfiles = some, files = depset())],
+                    "exe_runfiles": [DefaultInfo(executable = out, runfiles = some,
+                        files = depset())],
                     "exe_split": [DefaultInfo(executable = out, data_runfiles = some)],
                     "collect_data": [DefaultInfo(runfiles = ctx.runfiles(collect_data = True))],
-                    "collect_default": [DefaultInfo(runfiles = ctx.runfiles(collect_default = True))],
+                    "collect_default": [
+                        DefaultInfo(runfiles = ctx.runfiles(collect_default = True)),
+                    ],
                     "groups": [OutputGroupInfo(b = [out], a = depset([out])), Mine()],
-                    "legacy": struct(files = depset([out]), runfiles = some, old = 5, providers = [Mine()]),
+                    "legacy": struct(files = depset([out]), runfiles = some, old = 5,
+                        providers = [Mine()]),
                 }[how]
 
             _ATTRS = {
@@ -184,7 +192,8 @@ def test_the_default_info_of_every_kind_of_target(ws):
                         has = (Mine in dep, DefaultInfo in dep, getattr(dep, "old", None)),
                     )
                 one = ctx.runfiles(ctx.files.deps[:1])
-                show(ctx, types = (type(info), type(run)), merged = describe(one.merge_all([one, info.default_runfiles])))
+                show(ctx, types = (type(info), type(run)),
+                    merged = describe(one.merge_all([one, info.default_runfiles])))
 
             probe = rule(_probe, attrs = {"deps": attr.label_list(allow_files = True)})
         """,
@@ -200,12 +209,15 @@ def test_the_default_info_of_every_kind_of_target(ws):
             genrule(name = "gen", srcs = ["src"], outs = ["g1", "g2"], cmd = "touch $(OUTS)")
             genrule(name = "gen_exe", outs = ["g3"], cmd = "touch $@", executable = True)
             genrule(name = "gen_one", outs = ["g4"], cmd = "touch $@")
-            [make(name = how, how = how) for how in "bare files runfiles default data groups legacy".split(" ")]
+            [make(name = how, how = how)
+                for how in "bare files runfiles default data groups legacy".split(" ")]
             make(name = "none", how = "none", extra = "none.extra")
             make(name = "not_executable", how = "exe")
-            [make_binary(name = how, how = how) for how in "implicit exe exe_runfiles exe_split".split(" ")]
+            [make_binary(name = how, how = how)
+                for how in "implicit exe exe_runfiles exe_split".split(" ")]
             [
-                make(name = how, how = how, srcs = ["src", ":default"], deps = [":shlib"], data = ["d2", ":data", ":files"])
+                make(name = how, how = how, srcs = ["src", ":default"], deps = [":shlib"],
+                    data = ["d2", ":data", ":files"])
                 for how in ("collect_data", "collect_default")
             ]
             probe(name = "t", deps = ["src", "g1", "g3"] + list(existing_rules()))
@@ -224,22 +236,30 @@ def test_aspects_toolchains_and_splits(ws):
             Seen = provider()
 
             def _visit(target, ctx):
-                below = [dep[Seen].names for dep in getattr(ctx.rule.attr, "srcs", []) if Seen in dep]
+                below = [dep[Seen].names
+                    for dep in getattr(ctx.rule.attr, "srcs", []) if Seen in dep]
                 out = ctx.actions.declare_file(ctx.label.name + ".seen")
                 ctx.actions.write(out, "")
-                show(ctx, kind = ctx.rule.kind, srcs = paths(ctx.rule.files.srcs), own = ctx.attr._own,
-                     own_file = ctx.file._own, ids = ctx.aspect_ids, itself = ctx, files = paths(target.files))
-                return [Seen(names = depset([ctx.label.name], transitive = below)), OutputGroupInfo(seen = [out])]
+                show(ctx, kind = ctx.rule.kind, srcs = paths(ctx.rule.files.srcs),
+                    own = ctx.attr._own,
+                     own_file = ctx.file._own, ids = ctx.aspect_ids, itself = ctx,
+                     files = paths(target.files))
+                return [Seen(names = depset([ctx.label.name], transitive = below)),
+                    OutputGroupInfo(seen = [out])]
 
             visit = aspect(_visit, attr_aspects = ["srcs"], provides = [Seen],
-                           attrs = {"_own": attr.label(default = "//:b.txt", allow_single_file = True)})
+                           attrs = {"_own": attr.label(default = "//:b.txt",
+                               allow_single_file = True)})
 
             def _split(settings, attr):
-                return {mode: {"//command_line_option:compilation_mode": mode} for mode in ("dbg", "opt")}
+                return {mode: {"//command_line_option:compilation_mode": mode}
+                    for mode in ("dbg", "opt")}
 
-            split = transition(implementation = _split, inputs = [], outputs = ["//command_line_option:compilation_mode"])
+            split = transition(implementation = _split, inputs = [],
+                outputs = ["//command_line_option:compilation_mode"])
             mode = rule(lambda ctx: [Seen(names = ctx.var["COMPILATION_MODE"])])
-            setting = rule(lambda ctx: [Seen(names = ctx.build_setting_value)], build_setting = config.int(flag = True))
+            setting = rule(lambda ctx: [Seen(names = ctx.build_setting_value)],
+                build_setting = config.int(flag = True))
             tool = rule(lambda ctx: [
                 platform_common.ToolchainInfo(word = "hello"),
                 platform_common.TemplateVariableInfo({"FROM_TOOL": "yes"}),
@@ -253,13 +273,19 @@ def test_aspects_toolchains_and_splits(ws):
                     split = {key: dep[Seen].names for key, dep in ctx.split_attr.both.items()},
                     joined = [dep[Seen].names for dep in ctx.attr.both],
                     setting = ctx.attr.setting[Seen].names,
-                    toolchains = (ctx.toolchains["//:type"].word, ctx.toolchains[Label("//:absent")]),
-                    has = ("//:type" in ctx.toolchains, "g" in ctx.exec_groups, "h" in ctx.exec_groups),
+                    toolchains = (ctx.toolchains["//:type"].word,
+                        ctx.toolchains[Label("//:absent")]),
+                    has = ("//:type" in ctx.toolchains, "g" in ctx.exec_groups,
+                        "h" in ctx.exec_groups),
                     in_group = ctx.exec_groups["g"].toolchains["//:type"].word,
                     variable = ctx.var.get("FROM_TOOL"),
-                    constraints = [ctx.target_platform_has_constraint(c[platform_common.ConstraintValueInfo]) for c in ctx.attr.constraints],
+                    constraints = [
+                        ctx.target_platform_has_constraint(c[platform_common.ConstraintValueInfo])
+                        for c in ctx.attr.constraints
+                    ],
                     env = ctx.configuration.default_shell_env.get("MINE"),
-                    coverage = coverage_common.instrumented_files_info(ctx, dependency_attributes = ["dep"]).instrumented_files,
+                    coverage = coverage_common.instrumented_files_info(ctx,
+                        dependency_attributes = ["dep"]).instrumented_files,
                 )
 
             probe = rule(
@@ -270,7 +296,8 @@ def test_aspects_toolchains_and_splits(ws):
                     "setting": attr.label(),
                     "constraints": attr.label_list(),
                 },
-                toolchains = ["//:type", config_common.toolchain_type("//:absent", mandatory = False)],
+                toolchains = ["//:type",
+                    config_common.toolchain_type("//:absent", mandatory = False)],
                 exec_groups = {"g": exec_group(toolchains = ["//:type"])},
             )
         """,

@@ -19,13 +19,16 @@ def test_what_a_genrule_expands(ws):
         """,
         "BUILD": """
             genrule(name = "top", srcs = ["in"], outs = ["top.txt"],
-                    cmd = "echo $< $(location in) $(rootpath in) $(rlocationpath in) $(@D) $(RULEDIR) >$@")
+                    cmd = "echo $< $(location in) $(rootpath in) $(rlocationpath in) " +
+                          "$(@D) $(RULEDIR) >$@")
         """,
         **{name: "" for name in ("in", "ext/far", "p/z", "p/a", "p/with space")},
         "p/help.txt": "found\n",
         "p/tool.sh": '#!/bin/sh\ncat "$0.runfiles/proj/p/help.txt"\n',
         "p/defs.bzl": """
-            variables = rule(lambda ctx: [platform_common.TemplateVariableInfo({"MINE": "$(inner)!"})])
+            variables = rule(lambda ctx: [
+                platform_common.TemplateVariableInfo({"MINE": "$(inner)!"}),
+            ])
         """,
         "p/BUILD": r"""
             load(":defs.bzl", "variables")
@@ -54,9 +57,11 @@ def test_what_a_genrule_expands(ws):
             tool $(location :tool) $(rootpath :tool) $(locations :tool)
             END''',
             )
-            genrule(name = "one", outs = ["d/one.txt"], cmd = "false", cmd_bash = "echo $(@D) $(@) >$@")
+            genrule(name = "one", outs = ["d/one.txt"], cmd = "false",
+                cmd_bash = "echo $(@D) $(@) >$@")
             genrule(name = "strict", outs = ["strict.txt"], cmd = "echo $$SHELLOPTS >$@")
-            genrule(name = "long", outs = ["long.txt"], cmd = ": " + "x" * 200000 + "; echo long >$@")
+            genrule(name = "long", outs = ["long.txt"],
+                cmd = ": " + "x" * 200000 + "; echo long >$@")
         """,
     })  # fmt: skip
     ws.run("build", "--define=inner=$(last)", "--define=last=in", "//...", "@ext//:g")
@@ -78,7 +83,8 @@ def test_what_a_starlark_rule_expands(ws):
                 ]:
                     print(ctx.expand_location(text))
                 print(ctx.expand_location("$(locations :group)", ctx.attr.others))
-                print(ctx.expand_make_variables("x", "$(A) $$ $(B) $(BINDIR) $@", {"A": "a$(B)", "B": "b", "@": "at"}))
+                print(ctx.expand_make_variables("x", "$(A) $$ $(B) $(BINDIR) $@",
+                    {"A": "a$(B)", "B": "b", "@": "at"}))
                 inputs, argv, _ = ctx.resolve_command(
                     command = "$(location :tool) $(A) $(location :group)",
                     expand_locations = True,
@@ -86,7 +92,8 @@ def test_what_a_starlark_rule_expands(ws):
                     tools = ctx.attr.tools,
                     label_dict = {ctx.attr.others[0].label: ctx.files.others[:1]},
                 )
-                print(sorted([f.short_path for f in inputs if "middle" not in f.path and "runfiles" not in f.path]), argv)
+                print(sorted([f.short_path
+                    for f in inputs if "middle" not in f.path and "runfiles" not in f.path]), argv)
                 print(type(ctx.resolve_tools(tools = ctx.attr.tools)[0]))
 
             probe = rule(_impl, attrs = {
@@ -102,7 +109,36 @@ def test_what_a_starlark_rule_expands(ws):
             load(":defs.bzl", "probe")
             sh_binary(name = "tool", srcs = ["tool.sh"])
             filegroup(name = "group", srcs = ["b", "a"])
-            probe(name = "t", srcs = ["a", "d"], deps = ["c"], tools = [":tool"], others = [":group"], out = "out")
+            probe(name = "t", srcs = ["a", "d"], deps = ["c"], tools = [":tool"],
+                others = [":group"], out = "out")
         """,
     })  # fmt: skip
     ws.agrees(lambda: [neutral(line) for line in ws.run("build", "--nobuild", "//p:t").prints()])
+
+
+def test_local_and_tags_take_a_genrule_out_of_the_sandbox(ws):
+    ws.write({
+        "undeclared": "",
+        "BUILD": """
+            CMD = "ls undeclared >$@"
+            filegroup(name = "known", srcs = ["undeclared"])
+            genrule(name = "boxed", outs = ["a"], cmd = CMD, message = "Peeking for")
+            genrule(name = "local", outs = ["b"], cmd = CMD, local = True)
+            genrule(name = "tagged", outs = ["c"], cmd = CMD, tags = ["no-sandbox", "other"])
+        """,
+    })  # fmt: skip
+    assert "Peeking for //:boxed" in ws.run("build", ":boxed", code=1).err
+    ws.run("build", ":local", ":tagged")
+    assert ws.read("bazel-bin/b") == ws.read("bazel-bin/c") == "undeclared\n"
+
+
+def test_an_executable_genrule_runs_and_uses_the_chosen_shell(ws):
+    ws.write({
+        "shell": '#!/bin/sh\nWORD=chosen exec /bin/bash "$@"\n',
+        "BUILD": """
+            genrule(name = "g", outs = ["g.sh"], executable = True,
+                    cmd = "printf '#!/bin/sh\\\\necho %s' $${WORD-plain} >$@")
+        """,
+    })  # fmt: skip
+    assert ws.run("run", ":g").out == "plain\n"
+    assert ws.run("run", f"--shell_executable={ws.root}/shell", ":g").out == "chosen\n"

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Starts a py_binary or py_test: finds its runfiles, sets the module path and runs its main file."""
+"""Starts a py_binary or py_test: finds its runfiles, sets the module path, runs its main file."""
 
 import os
 import sys
