@@ -152,8 +152,11 @@ static bool request_built(Planner *planner, Selected selected, const Configured 
     TargetId id;
     if (!emit_target(planner->emitter, target, &id, err))
         return false;
-    SetId wanted =
-        emit_wanted(planner->emitter, target, options_list(planner->options, FLAG_OUTPUT_GROUPS));
+    Str sources = STR("compilation_prerequisites_INTERNAL_");
+    StrList groups = planner->request->goal == GOAL_SOURCES
+                         ? (StrList){&sources, 1}
+                         : options_list(planner->options, FLAG_OUTPUT_GROUPS);
+    SetId wanted = emit_wanted(planner->emitter, target, groups);
     PlanTarget *row = plan_edit_target(planner->writer, id);
     if (target->target != selected.target) {
         /* As in Bazel, an alias of a test can be run, but is no test. */

@@ -14,6 +14,7 @@ typedef enum {
     GOAL_TEST, /* also marks the tests to run, after the test filters */
     GOAL_RUN,
     GOAL_QUERY, /* the patterns as they are: no filters, manual targets too, suites not expanded */
+    GOAL_SOURCES, /* builds only what compiling needs: generated sources and headers */
 } Goal;
 
 typedef struct {

@@ -41,6 +41,7 @@ enum {
     IN_VERSION = 1 << 11,
     IN_FETCH = 1 << 12,
     IN_MOD = 1 << 13,
+    IN_TOOLS = 1 << 14, /* the commands that Bazel lacks */
 };
 
 typedef enum {

@@ -10,6 +10,7 @@ static const CommandScope scopes[] = {
     {"build", "always common build", LIKE_BUILD},
     {"canonicalize-flags", "always common build canonicalize-flags", LIKE_BUILD},
     {"clean", "always common build clean", LIKE_BUILD | IN_CLEAN},
+    {"compdb", "always common build compdb", LIKE_BUILD | IN_TOOLS},
     {"config", "always common build config", LIKE_BUILD},
     {"coverage", "always common build test coverage", LIKE_BUILD},
     {"cquery", "always common build test cquery", LIKE_BUILD | IN_CQUERY},

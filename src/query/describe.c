@@ -42,6 +42,14 @@ Value node_attr(const QueryNode *node, size_t index)
     return !value_is_set(value) || value_as(value, &late_bound_type) ? VALUE_NONE : value;
 }
 
+bool attr_is_specified(const Target *rule, size_t index)
+{
+    return rule_attr_is_given(rule, index) ||
+           (index >= rule->rule_class->own_attr_count &&
+            str_starts_with(sym_str(rule->rule_class->attrs[index].name), STR("generator_")) &&
+            value_truth(rule_attr(rule, index)));
+}
+
 /* ---- Text of values ---- */
 
 typedef struct {

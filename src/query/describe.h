@@ -16,6 +16,10 @@ Str describe_location(Arena *arena, const Target *target);
 /* With select() resolved, in a configured query. */
 Value node_attr(const QueryNode *node, size_t index);
 
+/* Whether the BUILD file gives the attribute. As in Bazel, so does a macro for generator_name and
+ * its kin. */
+bool attr_is_specified(const Target *rule, size_t index);
+
 enum { QUERY_MAX_ATTR_VALUES = 1 << 16 };
 
 /* Appends each value that the attribute can take, as attr() sees it: "[a, b]", "{k=v}", "1". */

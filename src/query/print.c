@@ -80,7 +80,7 @@ static bool print_files(Query *query, NodeList nodes, Buf *out, UNUSED Diag *err
 static void print_attr(const Query *query, const QueryNode *rule, size_t index, Buf *out)
 {
     Value value = node_attr(rule, index);
-    if (!rule_attr_is_given(rule->target, index) || value_is_none(value))
+    if (!attr_is_specified(rule->target, index) || value_is_none(value))
         return;
     buf_format(out, "  %s = ", sym_cstr(rule->target->rule_class->attrs[index].name));
     describe_as_starlark(query, value, out);

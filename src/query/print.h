@@ -20,6 +20,8 @@ MUST_USE bool print_maxrank(Query *query, NodeList nodes, Buf *out, Diag *err);
 MUST_USE bool print_json_lines(Query *query, NodeList nodes, Buf *out, Diag *err);
 MUST_USE bool print_with_starlark(Query *query, NodeList nodes, Buf *out, Diag *err);
 
+MUST_USE bool order_dependents_first(Query *query, NodeList *nodes, Diag *err);
+
 /* The label, and in a configured query the start of its configuration's checksum. */
 Str print_node_name(const Query *query, const QueryNode *node);
 

@@ -95,38 +95,60 @@ bool print_graph(Query *query, NodeList nodes, Buf *out, Diag *err)
 
 /* ---- Ranks ---- */
 
-/* Prints level by level. A node joins the next level once its first dependent is printed, or with
- * `longest` its last. When only cycles are left, the first of their nodes is taken. */
-static bool print_ranks(Query *query, NodeList nodes, bool longest, Buf *out, Diag *err)
+/* Goes level by level. A node joins the next level once its first dependent is placed, or with
+ * `longest` its last. When only cycles are left, the first of their nodes is taken. Gives positions
+ * in `nodes`, and the rank of each. */
+static bool rank_nodes(Query *query, NodeList nodes, bool longest, U32List *order, U32List *ranks,
+                       Diag *err)
 {
     Subgraph graph;
     if (!subgraph_of(query, nodes, &graph, err))
         return false;
     size_t *awaited = ARENA_ARRAY(query->arena, size_t, nodes.count);
-    U32List order = {0};
     for (uint32_t i = 0; i < nodes.count; i++) {
         awaited[i] = longest ? graph.dependents[i].count : MIN(graph.dependents[i].count, 1);
         if (awaited[i] == 0)
-            vec_push(query->arena, &order, i);
+            vec_push(query->arena, order, i);
     }
-    uint32_t stuck = 0;
-    for (size_t next = 0, rank = 0; next < nodes.count; rank++) {
-        if (next == order.count) {
+    for (uint32_t stuck = 0, rank = 0; ranks->count < nodes.count; rank++) {
+        if (ranks->count == order->count) {
             while (awaited[stuck] == 0)
                 stuck++;
             awaited[stuck] = 0;
-            vec_push(query->arena, &order, stuck);
+            vec_push(query->arena, order, stuck);
         }
-        for (size_t level_end = order.count; next < level_end; next++) {
-            U32List deps = graph.deps[order.items[next]];
-            buf_format(out, "%zu %s\n", rank,
-                       print_node_name(query, nodes.items[order.items[next]]).ptr);
+        for (size_t level_end = order->count; ranks->count < level_end;) {
+            U32List deps = graph.deps[order->items[ranks->count]];
+            vec_push(query->arena, ranks, rank);
             for (size_t i = 0; i < deps.count; i++) {
                 if (awaited[deps.items[i]] > 0 && --awaited[deps.items[i]] == 0)
-                    vec_push(query->arena, &order, deps.items[i]);
+                    vec_push(query->arena, order, deps.items[i]);
             }
         }
     }
+    return true;
+}
+
+bool order_dependents_first(Query *query, NodeList *nodes, Diag *err)
+{
+    U32List order = {0}, ranks = {0};
+    if (!rank_nodes(query, *nodes, true, &order, &ranks, err))
+        return false;
+    NodeList sorted = {0};
+    for (size_t i = 0; i < order.count; i++)
+        vec_push(query->arena, &sorted, nodes->items[order.items[i]]);
+    *nodes = sorted;
+    return true;
+}
+
+static bool print_ranks(Query *query, NodeList nodes, bool longest, Buf *out, Diag *err)
+{
+    U32List order = {0}, ranks = {0};
+    if (!rank_nodes(query, nodes, longest, &order, &ranks, err))
+        return false;
+    for (size_t i = 0; i < order.count; i++)
+        buf_format(out, "%u %s\n", ranks.items[i],
+                   print_node_name(query, nodes.items[order.items[i]]).ptr);
     return true;
 }
 

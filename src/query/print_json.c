@@ -101,7 +101,7 @@ static json_t *attr_json(const Query *query, const QueryNode *rule, Str name, si
         set_field(object, "intValue", json_integer(value_truth(value)));
         set_field(object, "stringValue", json_string(value_truth(value) ? "true" : "false"));
     }
-    set_field(object, "explicitlySpecified", json_boolean(rule_attr_is_given(rule->target, index)));
+    set_field(object, "explicitlySpecified", json_boolean(attr_is_specified(rule->target, index)));
     return object;
 }
 

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tests.conftest import ROOT, THYME
+from tools import projects
 
 
 def run_tool(monkeypatch, module, *args):
@@ -34,3 +35,20 @@ def test_optimised_commands_equal_bazels(monkeypatch):
 )
 def test_targets_and_a_slice_of_tests_equal_bazels(monkeypatch, project, only):
     run_tool(monkeypatch, "compare_tests", project, "--only", only)
+
+
+def test_clangd_opens_a_source_of_re2(ws):
+    project = projects.corpus_project("re2")
+    ws.root = project.root
+    database = ws.run("compdb", "--json", "--symlink_prefix=/", "//:re2").out
+    (ws.scratch / "compile_commands.json").write_text(database)
+    # The lines limit only the trial of refactorings; the whole file is parsed.
+    argv = [
+        "clangd",
+        f"--compile-commands-dir={ws.scratch}",
+        "--check=re2/set.cc",
+        "--check-lines=1",
+    ]
+    done = subprocess.run(argv, cwd=project.root, capture_output=True, text=True)
+    assert "Compile command from CDB" in done.stderr
+    assert done.returncode == 0, done.stderr

@@ -98,6 +98,11 @@ def test_flags_choose_the_edges(ws):
     ws.agrees(lambda: lines(ws, "query", universe, "--order_output=no", "allrdeps(//b:tool, 0)"))
 
 
+def test_full_order_puts_dependents_first(ws):
+    found = lines(ws, "query", "--order_output=full", "//a:x.h + //a:gen + //a:other")
+    assert found == ["//a:other", "//a:gen", "//a:x.h"]
+
+
 def test_formats(ws):
     def answer(form):
         found = lines(ws, "query", "--noimplicit_deps", f"--output={form}", f"deps({RULES})")

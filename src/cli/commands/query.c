@@ -14,7 +14,12 @@ static bool answer(Invocation *inv, Front *front, const QueryGraph *graph, Query
     NodeList nodes;
     Buf text = {.arena = query->arena};
     if (!format || !query_start(query, expr, inv, front, err) ||
-        !query_evaluate(query, expr, &nodes, err) || !format->print(query, nodes, &text, err))
+        !query_evaluate(query, expr, &nodes, err))
+        return false;
+    Str order = options_string(inv->options, FLAG_ORDER_OUTPUT);
+    bool follows_edges = str_is(order, "deps") || str_is(order, "full");
+    if ((follows_edges && !order_dependents_first(query, &nodes, err)) ||
+        !format->print(query, nodes, &text, err))
         return false;
 
     front_close(front); /* takes the status down */
