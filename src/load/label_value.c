@@ -133,6 +133,12 @@ static void write_str(Value self, Buf *out)
                sym_cstr(package.path), sym_cstr(label_name(label)));
 }
 
+static void write_display(Value self, Buf *out)
+{
+    Label label = label_of(self);
+    buf_add(out, str_skip(label_str(label), label_package(label).repo.id ? strlen("@") : 0));
+}
+
 static uint32_t hash(Value self)
 {
     return label_hash(label_of(self));
@@ -163,6 +169,7 @@ const Type label_type = {
         },
     .repr = write_repr,
     .str = write_str,
+    .display = write_display,
     .hash = hash,
     .compare = compare,
 };

@@ -198,6 +198,7 @@ struct Type {
 
     void (*repr)(Value self, Buf *out);      /* default: <name> */
     void (*str)(Value self, Buf *out);       /* default: repr */
+    void (*display)(Value self, Buf *out);   /* for print() and fail(); default: str */
     bool (*truth)(Value self);               /* default: true */
     uint32_t (*hash)(Value self);            /* default: one hash for the whole type */
     bool (*equal)(Value self, Value other);  /* of the same type; default: identity */

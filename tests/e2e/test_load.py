@@ -70,6 +70,14 @@ def test_a_folder_that_a_later_pattern_takes_out_is_not_read(ws):
     ws.run("build", "--", "-broken/...", "//...", code=1)
 
 
+def test_print_shows_a_label_as_a_user_writes_it(ws):
+    ws.write({
+        "defs.bzl": 'X = print(Label("//a"), Label("@bazel_tools//a:b"))',
+        "BUILD": 'load(":defs.bzl", "X")',
+    })  # fmt: skip
+    assert ws.run("build", ":all").prints() == ["//a:a @bazel_tools//a:b"]
+
+
 def test_a_wildcard_finds_every_missing_repository_in_one_run(ws):
     declare = 'http_archive(name = "{0}", urls = ["file:///nowhere/{0}.tar"])\n'.format
     ws.write({

@@ -47,7 +47,10 @@ static bool write_words(Eval *ev, ValueSpan words, Value separator, Buf *out)
     for (size_t i = 0; i < words.count; i++) {
         if (i > 0)
             buf_add(out, value_is_set(separator) ? string_text(separator) : STR(" "));
-        if (!eval_str(ev, words.items[i], out))
+        const Type *type = value_type(words.items[i]);
+        if (type->display)
+            type->display(words.items[i], out);
+        else if (!eval_str(ev, words.items[i], out))
             return false;
     }
     return true;
