@@ -8,7 +8,7 @@
 #include "store/receipt.h"
 
 /* Raise it when the same plan would be carried out differently. */
-enum { EXEC_VERSION = 1 };
+enum { EXEC_VERSION = 2 };
 
 bool exec_check_options(const ExecOptions *options, Diag *err)
 {

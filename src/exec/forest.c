@@ -8,7 +8,7 @@ typedef struct {
     Str root;
     OsDir dir;
     Str listed;     /* the folder whose entries are being visited */
-    StrList strays; /* the entries of it that must go */
+    Listing strays; /* the entries of it that must go, by absolute path */
     Buf path;
 } Sync;
 
@@ -93,9 +93,26 @@ static void compare_entry(void *context, const char *name, OsKind kind)
     if (found && is_right(sync, &forest->nodes.items[found->number], kind)) {
         forest->nodes.items[found->number].present = true;
     } else {
-        Str stray = path_join(forest->arena, sync->root, path);
+        DirEntry stray = {path_join(forest->arena, sync->root, path), kind};
         vec_push(forest->arena, &sync->strays, stray);
     }
+}
+
+/* Renames a stray folder to a missing one, which costs far less than removing and making one.
+ * `next` runs through the siblings that might be missing. */
+static bool recycle(Sync *sync, Str stray, uint32_t *next)
+{
+    Forest *forest = sync->forest;
+    while (*next) {
+        ForestNode *node = &forest->nodes.items[*next];
+        *next = node->next_sibling;
+        if (node->kind != FOREST_DIR || node->present)
+            continue;
+        forest->made++;
+        node->present = !os_rename(stray.ptr, path_join(forest->arena, sync->root, node->path).ptr);
+        return node->present;
+    }
+    return false;
 }
 
 /* Marks the entries that are right, and removes the others. */
@@ -108,9 +125,13 @@ static bool weed(Sync *sync, const ForestNode *folder, Diag *err)
     if (error)
         return fs_fail(err, "list", path_join(sync->forest->arena, sync->root, folder->path),
                        error);
-    for (size_t i = 0; i < sync->strays.count; i++)
-        if (!fs_remove(sync->strays.items[i], err))
+    uint32_t next = folder->first_child;
+    for (size_t i = 0; i < sync->strays.count; i++) {
+        DirEntry stray = sync->strays.items[i];
+        if (!(stray.kind == OS_KIND_DIR && recycle(sync, stray.name, &next)) &&
+            !fs_remove(stray.name, err))
             return false;
+    }
     return true;
 }
 

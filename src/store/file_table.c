@@ -53,8 +53,9 @@ void file_table_remember(FileTable *table, FileEntry *entry, const FileState *st
 static Fingerprint content_of(const FileState *state, FileView view)
 {
     Fingerprint content = {state->mark, 0};
-    if (view != VIEW_STAT)
-        memcpy(&content, state->digest.bytes, sizeof content);
+    if (view == VIEW_STAT)
+        return content;
+    memcpy(&content, state->digest.bytes, sizeof content);
     content.hi ^= state->kind << 1 | state->executable;
     return content;
 }
@@ -62,7 +63,7 @@ static Fingerprint content_of(const FileState *state, FileView view)
 /* The part of an observation that touches nothing but the entry, and so suits any thread. */
 static void look(const FileTable *table, FileEntry *entry)
 {
-    FileState state = entry->known;
+    FileState state = entry->view == VIEW_STAT ? (FileState){.mark = entry->mark} : entry->known;
     if (entry->mark == MARK_RACY || entry->mark != state.mark)
         entry->error = file_state_read(table->root, entry->path.ptr, entry->view, &entry->known,
                                        &state, &entry->hashed);

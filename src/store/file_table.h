@@ -20,7 +20,8 @@ struct FileEntry {
     bool unsaved; /* `known` has changed, and the entry is in FileTable.unsaved */
     bool looked, hashed;
 
-    /* These describe the file once `observed` is set. */
+    /* These describe the file once `observed` is set. Of a VIEW_STAT that was vouched for, only
+     * `mark` and `content` are known. */
     bool observed, executable;
     uint8_t kind;         /* OsKind; OS_KIND_ABSENT also if `error` kept it from being read */
     uint8_t error;        /* OsError */

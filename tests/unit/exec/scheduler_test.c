@@ -184,11 +184,12 @@ static void a_sandbox_holds_nothing_of_the_command_before(void **state)
     rig_write(rig, "d/b", "b");
     rig_simple(rig, "out/messy", "d/a d/b",
                "mkdir -p junk/x; echo >d/c; ln -sf b d/a; chmod a-w d junk; echo >out/messy");
-    rig_simple(rig, "out/seen", "d/a out/messy", "echo $(find . | sort) $(cat d/a) >out/seen");
+    rig_write(rig, "e/f", "f");
+    rig_simple(rig, "out/seen", "d/a e/f out/messy", "echo $(find . | sort) $(cat d/a) >out/seen");
     rig_builds(rig, "messy seen");
     Str seen =
         str_replace(rig->fx->arena, rig_read(rig, "out/seen"), STR(" ./bazel-out/seen"), STR(""));
-    assert_str_is(seen, ". ./bazel-out ./bazel-out/messy ./d ./d/a a\n");
+    assert_str_is(seen, ". ./bazel-out ./bazel-out/messy ./d ./d/a ./e ./e/f a\n");
 }
 
 static void a_long_chain_needs_no_deep_stack(void **state)
