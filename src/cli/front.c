@@ -6,11 +6,14 @@
 #include "cli/console.h"
 #include "cli/wording.h"
 #include "os/machine.h"
+#include "os/process.h"
 #include "query/genquery.h"
 #include "repo/repo.h"
 #include "rules/rules.h"
 
-enum { TICK_MS = 100, MAX_THREADS = 1024 };
+#include <stdlib.h>
+
+enum { TICK_MS = 100, TICKS_TO_HEED_INTERRUPT = 10, MAX_THREADS = 1024 };
 
 static void show_status(const Front *front)
 {
@@ -24,13 +27,27 @@ static void show_status(const Front *front)
     buf_free(&text);
 }
 
+/* An interrupt only keeps new nodes from starting, and one in a long Starlark loop could run for
+ * hours. Stored state is made to survive a kill, so the process can just end. */
+static _Noreturn void abandon_work(void)
+{
+    Diag err;
+    invocation_interrupted(&err);
+    console_set_status(STR(""));
+    _Exit((int)console_fail(&err));
+}
+
 static void tick(void *argument)
 {
     Front *front = argument;
     os_mutex_lock(&front->ticker.lock);
+    unsigned ticks_since_interrupt = 0;
     while (front->ticker.is_running) {
-        if (!os_cond_wait_for(&front->ticker.stop, &front->ticker.lock, TICK_MS))
-            show_status(front);
+        if (os_cond_wait_for(&front->ticker.stop, &front->ticker.lock, TICK_MS))
+            continue;
+        if (os_interrupted() && ++ticks_since_interrupt > TICKS_TO_HEED_INTERRUPT)
+            abandon_work();
+        show_status(front);
     }
     os_mutex_unlock(&front->ticker.lock);
 }
@@ -101,8 +118,8 @@ void front_close(Front *front)
 {
     if (!front->is_open)
         return;
-    stop_ticker(front);
     graph_finish(front->graph);
+    stop_ticker(front);
     console_hold_errors(NULL, NULL);
     Diag missing;
     if (console_first_error() && repo_missing_error(front->root, &missing))

@@ -117,3 +117,15 @@ def test_ctrl_c_gives_8_while_building_and_while_waiting(ws):
             first.send_signal(signal.SIGINT)
         assert first.stderr.read().count("[interrupted]") == 1
         assert first.wait() == 8
+
+
+def test_ctrl_c_ends_a_starlark_loop(ws):
+    loop = "print('looping')\n[0 for i in range(99999) for j in range(99999) if False]"
+    ws.write({"BUILD": loop})
+    with start(ws, "build", ":all") as build:
+        try:
+            assert any("looping" in line for line in build.stderr)
+            build.send_signal(signal.SIGINT)
+            assert build.wait(timeout=120) == 8
+        finally:
+            build.kill()
