@@ -86,6 +86,7 @@ def test_the_headers_of_implementation_deps_are_not_passed_on(ws):
         }
     )
     failed = ws.run("build", ":m", "--spawn_strategy=local", code=1)
+    assert "Compiling m.c" in failed.err
     assert "secret.h" in failed.err and "undeclared" in failed.err
 
 
@@ -96,7 +97,8 @@ def test_shared_and_imported_libraries_load_from_runfiles(ws):
                 cc_library(name = "count", srcs = ["count.c"])
                 cc_library(name = "twice", srcs = ["twice.c"], deps = [":count"])
                 cc_shared_library(name = "count_so", deps = [":count"])
-                cc_shared_library(name = "twice_so", deps = [":twice"], dynamic_deps = [":count_so"])
+                cc_shared_library(name = "twice_so", deps = [":twice"],
+                                  dynamic_deps = [":count_so"])
                 cc_binary(name = "libten.so", srcs = ["ten.c"], linkshared = True)
                 cc_import(name = "ten", shared_library = ":libten.so")
                 cc_test(name = "t", srcs = ["t.c"], deps = [":twice", ":count", ":ten"],
