@@ -78,3 +78,11 @@ CcFileType cc_file_type(const File *file)
 {
     return cc_path_type(file_path(file), NULL);
 }
+
+Str cc_path_in_repository(const File *file)
+{
+    Str path = file_root_relative_path(file), repo;
+    if (label_package(file->owner).repo.id && str_drop_prefix(&path, STR("external/")))
+        str_cut(path, '/', &repo, &path);
+    return path;
+}

@@ -26,6 +26,9 @@ typedef enum {
 CcFileType cc_path_type(Str path, Str *stem);
 CcFileType cc_file_type(const File *file);
 
+/* With no output root, and no "external/repo/". */
+Str cc_path_in_repository(const File *file);
+
 static inline bool cc_type_is_source(CcFileType type)
 {
     return type >= CC_FILE_C && type <= CC_FILE_ASSEMBLY;

@@ -1,6 +1,7 @@
 #include "cc/headers.h"
 
 #include "base/path.h"
+#include "cc/file_types.h"
 #include "cc/support/strings.h"
 #include "cc/toolchain/spawn.h"
 
@@ -19,14 +20,6 @@ static bool check_prefix(RuleContext *ctx, const char *name, Str prefix, Diag *e
             return ctx_fail(ctx, attr_named(ctx, name), err, "%s must not contain '..'", name);
     }
     return true;
-}
-
-static Str path_in_repository(const File *file)
-{
-    Str path = file_root_relative_path(file), repo;
-    if (label_package(file->owner).repo.id && str_drop_prefix(&path, STR("external/")))
-        str_cut(path, '/', &repo, &path);
-    return path;
 }
 
 /* From the top of the repository. */
@@ -54,7 +47,7 @@ static bool link_headers(RuleContext *ctx, const CompileSpec *spec, FileList *he
     Str root = path_join(arena, STR("_virtual_includes"), spec->name);
     for (size_t i = 0; i < spec->public_headers.count; i++) {
         const File *header = spec->public_headers.items[i];
-        Str path = path_in_repository(header), rest;
+        Str path = cc_path_in_repository(header), rest;
         if (!path_is_under(path, strip, &rest))
             return ctx_fail(ctx, attr_named(ctx, "strip_include_prefix"), err,
                             "the header '" STR_FMT "' is not under the prefix to strip, '" STR_FMT

@@ -40,7 +40,7 @@ static bool set_linker_variables(RuleContext *ctx, const CcFeatures *features, c
     variables_set(variables, "user_link_flags",
                   link_flags_variable(arena, step->common->flags, step->linker_inputs,
                                       config_list(features->config, FLAG_LINKOPT), step->mode));
-    if (step->mode & LINK_MAKES_LIBRARY) {
+    if (step->action != CC_LINK_EXECUTABLE) {
         const File *named = step->output_link ? step->output_link : step->output;
         variables_set(variables, "runtime_solib_name", var_string(path_basename(file_path(named))));
     }
@@ -133,7 +133,6 @@ static bool build_shared_library(RuleContext *ctx, const CcFeatures *features,
         .action = CC_LINK_NODEPS_DYNAMIC,
         .common = common,
         .objects = features->pic_for_libraries ? common->objects.pic : common->objects.plain,
-        .mode = LINK_MAKES_LIBRARY,
         .output = declare(ctx, features, ARTIFACT_DYNAMIC_LIBRARY, common->name),
     };
     step.output_link = solib_link(ctx, features->toolchain, step.output, SOLIB_MANGLED, err);

@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/path.h"
+#include "cc/file_types.h"
 #include "cc/toolchain/spawn.h"
 #include "load/load.h"
 
@@ -65,7 +66,9 @@ const File *solib_link_at(RuleContext *ctx, const CcToolchain *toolchain, const 
 const File *solib_link(RuleContext *ctx, const CcToolchain *toolchain, const File *library,
                        SolibNaming naming, Diag *err)
 {
-    Str path = file_root_relative_path(library);
+    /* Bazel names a source's link after its path within its repository. */
+    Str path = library->kind == FILE_SOURCE ? cc_path_in_repository(library)
+                                            : file_root_relative_path(library);
     Str name = naming == SOLIB_MANGLED
                    ? mangled_name(ctx, path)
                    : path_join(ctx->arena, subfolder_name(ctx, path, naming), path_basename(path));

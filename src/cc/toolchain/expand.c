@@ -25,6 +25,13 @@ static void add_arg(Expansion *ex, Arg arg)
     command_add_arg(ex->command, arg);
 }
 
+/* A path is interned already, so by itself it is smallest as a plain word. */
+static void add_file(Expansion *ex, const File *file, Str format)
+{
+    add_arg(ex, format.len ? (Arg){.op = ARG_FILE, .operand = value_object(file), .format = format}
+                           : (Arg){.op = ARG_STRING, .text = file_path(file)});
+}
+
 static bool fail_variable(Expansion *ex, Str name, const Var *found, const char *wanted)
 {
     if (found)
@@ -68,9 +75,7 @@ static bool expand_flag(Expansion *ex, const Template *flag, const Variables *sc
     if (ex->command && flag->sole_variable.len) {
         const Var *var = variables_find(scope, flag->sole_variable);
         if (var && var->kind == VAR_FILE) {
-            add_arg(
-                ex,
-                (Arg){.op = ARG_FILE, .operand = value_object(var->file), .format = flag->format});
+            add_file(ex, var->file, flag->format);
             return true;
         }
     }

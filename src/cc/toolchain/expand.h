@@ -9,7 +9,7 @@
 typedef VEC(const FlagGroup *) GroupList;
 typedef VEC(const EnvEntry *) EnvList;
 
-/* Appends a short recipe: each run of plain words is one shared list, a file is referred to, and a
+/* Appends a short recipe: each run of plain words is one shared list, a file stands apart, and a
  * large set stays a set, with a mapper that stands for its flag group. */
 MUST_USE bool expand_to_command(GroupList groups, const Variables *variables, Command *command,
                                 Diag *err);

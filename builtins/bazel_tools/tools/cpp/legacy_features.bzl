@@ -60,39 +60,6 @@ _NAME = "%{libraries_to_link.name}"
 _WHOLE = "libraries_to_link.is_whole_archive"
 _OBJECTS = each("libraries_to_link.object_files", "%{libraries_to_link.object_files}")
 
-LIBRARIES_TO_LINK = simple_feature("libraries_to_link", _LINK, [_each_library([
-    _for_type("object_file_group", ["-Wl,--start-lib"], expand_if_false = _WHOLE),
-    _for_type("static_library", ["-Wl,-whole-archive"], expand_if_true = _WHOLE),
-    _for_type("object_file_group", flag_groups = [_OBJECTS]),
-    _for_type("object_file", [_NAME]),
-    _for_type("interface_library", [_NAME]),
-    _for_type("static_library", [_NAME]),
-    _for_type("dynamic_library", ["-l" + _NAME]),
-    _for_type("versioned_dynamic_library", ["-l:" + _NAME]),
-    _for_type("static_library", ["-Wl,-no-whole-archive"], expand_if_true = _WHOLE),
-    _for_type("object_file_group", ["-Wl,--end-lib"], expand_if_false = _WHOLE),
-])])
-
-USER_LINK_FLAGS = simple_feature("user_link_flags", _LINK, [
-    each("user_link_flags", "%{user_link_flags}"),
-])
-
-USER_COMPILE_FLAGS = simple_feature("user_compile_flags", _COMPILE, [
-    each("user_compile_flags", "%{user_compile_flags}"),
-], enabled = True)
-
-SYSROOT = simple_feature("sysroot", _compile_but("assemble") + _LINK, [
-    _given("sysroot", "--sysroot=%{sysroot}"),
-], enabled = True)
-
-STATIC_LIBGCC = simple_feature(
-    "static_libgcc",
-    TRANSITIVE_LINK_ACTION_NAMES,
-    [flag_group(flags = ["-static-libgcc"])],
-    enabled = True,
-    with_features = [with_feature_set(["static_link_cpp_runtimes"])],
-)
-
 ARCHIVER_GROUPS = [
     flag_group(flags = ["rcsD"]),
     _given("output_execpath", "%{output_execpath}"),
@@ -156,13 +123,32 @@ _FIRST = [
         each("library_search_directories", "-L%{library_search_directories}"),
     ]),
     simple_feature("archiver_flags", _ARCHIVE, ARCHIVER_GROUPS),
-    LIBRARIES_TO_LINK,
+    simple_feature("libraries_to_link", _LINK, [_each_library([
+        _for_type("object_file_group", ["-Wl,--start-lib"], expand_if_false = _WHOLE),
+        _for_type("static_library", ["-Wl,-whole-archive"], expand_if_true = _WHOLE),
+        _for_type("object_file_group", flag_groups = [_OBJECTS]),
+        _for_type("object_file", [_NAME]),
+        _for_type("interface_library", [_NAME]),
+        _for_type("static_library", [_NAME]),
+        _for_type("dynamic_library", ["-l" + _NAME]),
+        _for_type("versioned_dynamic_library", ["-l:" + _NAME]),
+        _for_type("static_library", ["-Wl,-no-whole-archive"], expand_if_true = _WHOLE),
+        _for_type("object_file_group", ["-Wl,--end-lib"], expand_if_false = _WHOLE),
+    ])]),
     simple_feature("force_pic_flags", CC_LINK_EXECUTABLE_ACTION_NAMES, [
         _given("force_pic", "-pie"),
     ]),
-    USER_LINK_FLAGS,
+    simple_feature("user_link_flags", _LINK, [
+        each("user_link_flags", "%{user_link_flags}"),
+    ]),
     feature("legacy_link_flags"),
-    STATIC_LIBGCC,
+    simple_feature(
+        "static_libgcc",
+        TRANSITIVE_LINK_ACTION_NAMES,
+        [flag_group(flags = ["-static-libgcc"])],
+        enabled = True,
+        with_features = [with_feature_set(["static_link_cpp_runtimes"])],
+    ),
     feature("fission_support"),
     simple_feature("strip_debug_symbols", _LINK, [_given("strip_debug_symbols", "-Wl,-S")]),
     feature("coverage"),
@@ -172,8 +158,12 @@ _LAST = [
     simple_feature("fully_static_link", TRANSITIVE_LINK_ACTION_NAMES, [
         flag_group(flags = ["-static"]),
     ]),
-    USER_COMPILE_FLAGS,
-    SYSROOT,
+    simple_feature("user_compile_flags", _COMPILE, [
+        each("user_compile_flags", "%{user_compile_flags}"),
+    ], enabled = True),
+    simple_feature("sysroot", _compile_but("assemble") + _LINK, [
+        _given("sysroot", "--sysroot=%{sysroot}"),
+    ], enabled = True),
     feature("unfiltered_compile_flags", enabled = True),
     simple_feature("linker_param_file", _LINK + _ARCHIVE, [
         _given("linker_param_file", "@%{linker_param_file}"),
@@ -185,6 +175,12 @@ _LAST = [
         _given("output_file", "-o", "%{output_file}"),
     ], enabled = True),
 ]
+
+_BY_NAME = {part.name: part for part in _FIRST + _LAST}
+
+def legacy(*names):
+    """Returns these features, for a toolchain that wants them at another place in the order."""
+    return [_BY_NAME[name] for name in names]
 
 _COMPILE_IMPLIES = [
     "legacy_compile_flags",

@@ -26,13 +26,9 @@ load(
 load(
     ":legacy_features.bzl",
     "ARCHIVER_GROUPS",
-    "LIBRARIES_TO_LINK",
     "PREPROCESS_ACTIONS",
-    "STATIC_LIBGCC",
-    "SYSROOT",
-    "USER_COMPILE_FLAGS",
-    "USER_LINK_FLAGS",
     "each",
+    "legacy",
     "simple_feature",
 )
 
@@ -82,6 +78,13 @@ def _features(attr):
             flags = ["-Wl,-Map=%{output_execpath}.map"],
             expand_if_available = "output_execpath",
         )]),
+    ] + legacy(
+        "output_execpath_flags",
+        "runtime_library_search_directories",
+        "library_search_directories",
+        "force_pic_flags",
+        "strip_debug_symbols",
+    ) + [
         simple_feature("archiver_flags", _ARCHIVE, ARCHIVER_GROUPS + _groups(attr.archive_flags)),
         _sanitizer("asan", "address", "-fno-common"),
         _sanitizer("tsan", "thread"),
@@ -95,12 +98,9 @@ def _features(attr):
             ],
             env_sets = [env_set(_LINK + _ARCHIVE, [env_entry("ZERO_AR_DATE", "1")])],
         ),
-        LIBRARIES_TO_LINK,
-        USER_LINK_FLAGS,
+    ] + legacy("libraries_to_link", "user_link_flags") + [
         simple_feature("default_link_libs", _LINK, _groups(attr.link_libs), enabled = True),
-        STATIC_LIBGCC,
-        USER_COMPILE_FLAGS,
-        SYSROOT,
+    ] + legacy("static_libgcc", "user_compile_flags", "sysroot") + [
         feature("unfiltered_compile_flags", enabled = True, flag_sets = [
             _flags(_COMPILE, attr.unfiltered_compile_flags),
         ]),
