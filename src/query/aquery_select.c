@@ -1,22 +1,28 @@
 #include "query/aquery_select.h"
 
+static const char *const filter_names[FILTER_NONE] = {"mnemonic", "inputs", "outputs"};
+
+ActionFilterKind action_filter_kind(const Expr *expr)
+{
+    ActionFilterKind kind = expr->kind == EXPR_CALL ? 0 : FILTER_NONE;
+    while (kind != FILTER_NONE && !str_is(expr->text, filter_names[kind]))
+        kind++;
+    return kind;
+}
+
 const Expr *action_filters_read(Arena *arena, Str query, const Expr *expr, ActionFilters *out,
                                 Diag *err)
 {
-    static const char *const names[] = {
-        [FILTER_MNEMONIC] = "mnemonic", [FILTER_INPUTS] = "inputs", [FILTER_OUTPUTS] = "outputs"};
     for (;; expr = expr->parts.items[1]) {
-        ActionFilter filter = {0};
-        while (filter.kind < ARRAY_LEN(names) && !str_is(expr->text, names[filter.kind]))
-            filter.kind++;
-        if (expr->kind != EXPR_CALL || filter.kind == ARRAY_LEN(names))
+        ActionFilter filter = {action_filter_kind(expr)};
+        if (filter.kind == FILTER_NONE)
             return expr;
 
         if (expr->parts.count == 2 && expr->parts.items[0]->kind == EXPR_WORD)
             filter.pattern = regex_compile(expr->parts.items[0]->text, true, err);
         else
             diag_usage(err, "query-function", NO_LOC,
-                       "the arguments do not fit %s(PATTERN, TARGETS)", names[filter.kind]);
+                       "the arguments do not fit %s(PATTERN, TARGETS)", filter_names[filter.kind]);
         if (!filter.pattern) {
             expr_note_place(query, expr->offset, err);
             return NULL;

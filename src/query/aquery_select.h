@@ -5,9 +5,14 @@
 #include "base/regex.h"
 #include "query/query.h"
 
+typedef enum { FILTER_MNEMONIC, FILTER_INPUTS, FILTER_OUTPUTS, FILTER_NONE } ActionFilterKind;
+
+/* Which filter the expression is a call of. */
+ActionFilterKind action_filter_kind(const Expr *expr);
+
 /* The pattern must match the whole mnemonic, or the whole path of one input or output. */
 typedef struct {
-    enum { FILTER_MNEMONIC, FILTER_INPUTS, FILTER_OUTPUTS } kind;
+    ActionFilterKind kind;
     const Regex *pattern;
 } ActionFilter;
 

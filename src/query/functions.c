@@ -1,5 +1,7 @@
 #include "query/functions.h"
 
+#include "query/aquery_select.h"
+
 static const QueryFunction *find_function(const Query *query, const Expr *call, Diag *err)
 {
     const QueryFunction *const tables[] = {path_functions, target_functions};
@@ -16,6 +18,12 @@ static const QueryFunction *find_function(const Query *query, const Expr *call, 
                 return NULL;
             }
         }
+    }
+    if (action_filter_kind(call) != FILTER_NONE) {
+        diag_usage(err, "query-function", NO_LOC,
+                   STR_FMT "() gives actions, so it may stand only around the whole of an aquery",
+                   STR_ARG(call->text));
+        return NULL;
     }
     diag_usage(err, "query-function", NO_LOC, "there is no function '" STR_FMT "' here",
                STR_ARG(call->text));

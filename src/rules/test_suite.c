@@ -3,12 +3,14 @@
 #include "analysis/rule/context.h"
 #include "rules/plain.h"
 
-enum { SUITE_TESTS, SUITE_ATTR_COUNT };
+enum { SUITE_TESTS, SUITE_TESTONLY, SUITE_ATTR_COUNT };
 
 static const AttrDef suite_attrs[SUITE_ATTR_COUNT] = {
     [SUITE_TESTS] = {"tests", ATTR_LABEL_LIST, ATTR_FIXED,
                      .doc = "Tests and suites. With none, all tests of the package that are not "
                             "tagged \"manual\"."},
+    [SUITE_TESTONLY] = {"testonly", ATTR_BOOL, ATTR_FIXED, "True",
+                        .doc = "Whether only tests and other such targets may depend on it."},
 };
 
 static bool is_test_or_suite(const Target *target)

@@ -126,13 +126,14 @@ def test_the_expression_and_the_answer_can_be_files(ws):
 @pytest.mark.parametrize(
     ("query", "message"),
     [
-        ("", "ends where a target pattern should be"),
-        ("deps(:a", "ends where ')' should be"),
-        ("deps(:a, x)", "'x' at character 10"),
-        (":a :b", "where the end should be"),
-        ("':a", "a closing quote"),
+        ("", "ends where it needs a name or a target pattern"),
+        ("deps(:a", "ends where it needs ')'"),
+        ("deps(:a, x)", "do not fit deps(TARGETS[, DEPTH])"),
+        ("mnemonic(:a)", "do not fit mnemonic(PATTERN, TARGETS)"),
+        (":a :b", "needs an operator"),
+        ("':a", "never closed"),
         ("deps(mnemonic(M, :a))", "mnemonic() gives actions"),
-        ("(" * 5000, "may nest only"),
+        ("(" * 5000, "the limit is 500"),
     ],
     ids=lambda text: text[:30],
 )
