@@ -4,9 +4,12 @@
 
 #include "tools/cpp/runfiles/runfiles.h"
 
-namespace rules_cc {
-namespace cc {
-namespace runfiles {
+namespace rules_cc
+{
+namespace cc
+{
+namespace runfiles
+{
 
 using ::bazel::tools::cpp::runfiles::Runfiles;
 

@@ -15,10 +15,14 @@
 #include <utility>
 #include <vector>
 
-namespace bazel {
-namespace tools {
-namespace cpp {
-namespace runfiles {
+namespace bazel
+{
+namespace tools
+{
+namespace cpp
+{
+namespace runfiles
+{
 
 class Runfiles
 {
