@@ -164,6 +164,8 @@ static const void *compute_bzl(Task *task, NodeKey key, Diag *err)
     Source source = {
         .dialect = &bzl_dialect,
         .scope = task_loader(task)->bzl_scope,
+        .realize = deferred_realize,
+        .context = task,
         .arena = arena_forever(),
     };
     if (!find_file(task, key.label, &path, err) ||

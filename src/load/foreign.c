@@ -33,7 +33,6 @@ static const RuleDef rules[] = {
     RULE("apple_cc_toolchain"),
     RULE("available_xcodes"),
     RULE("cc_libc_top_alias"),
-    RULE("cc_proto_library"),
     RULE("cc_static_library"),
     RULE("config_feature_flag"),
     RULE_WITH("environment", RULE_MANUAL, NULL),
@@ -58,8 +57,6 @@ static const RuleDef rules[] = {
     RULE("objc_import"),
     RULE("objc_library"),
     RULE("propeller_optimize"),
-    RULE("proto_lang_toolchain"),
-    RULE("proto_library"),
     RULE_WITH("py_binary", RULE_EXECUTABLE, NULL),
     RULE("py_library"),
     RULE("py_runtime"),
@@ -86,7 +83,6 @@ static const Provider providers[] = {
     BUILTIN_PROVIDER("JavaPluginInfo", NULL),
     BUILTIN_PROVIDER("PackageSpecificationInfo", NULL),
     BUILTIN_PROVIDER("ProguardSpecProvider", NULL),
-    BUILTIN_PROVIDER("ProtoInfo", NULL),
     BUILTIN_PROVIDER("PyCcLinkParamsProvider", NULL),
     BUILTIN_PROVIDER("PyInfo", NULL),
     BUILTIN_PROVIDER("PyRuntimeInfo", NULL),
@@ -127,13 +123,6 @@ static const Namespace android_common = {
     "android_platforms_transition create_device_broker_info create_dex_merger_actions "
     "enable_implicit_sourceless_deps_exports_compatibility multi_cpu_configuration "
     "resource_source_directory",
-};
-
-static const Namespace proto_common = {
-    "proto_common",
-    "ProtoLangToolchainInfo",
-    "check_collocated compile declare_generated_files experimental_filter_sources "
-    "experimental_should_generate_code get_import_path",
 };
 
 typedef struct {
@@ -199,16 +188,6 @@ static void add_namespace(Loader *loader, const Namespace *space, Members more)
     loader_add_global(loader, space->name, make_namespace(space, more));
 }
 
-static void add_aspect(Loader *loader, const char *name)
-{
-    Aspect *aspect = aspect_new();
-    aspect->name = sym_intern(str_from(name));
-    aspect->file = label_from_literal("@bazel_tools//tools:builtins.bzl");
-    aspect->implementation = function_new(str_from(name));
-    vec_push(arena_forever(), &aspect->exec_groups, (ExecGroup){0});
-    loader_add_global(loader, name, value_object(aspect));
-}
-
 void foreign_install(Loader *loader)
 {
     for (size_t i = 0; i < ARRAY_LEN(rules); i++)
@@ -216,19 +195,13 @@ void foreign_install(Loader *loader)
     for (size_t i = 0; i < ARRAY_LEN(providers); i++)
         loader_add_global(loader, providers[i].name, value_object(&providers[i]));
     loader_add_global(loader, "subrule", function_new(STR("subrule")));
-    add_aspect(loader, "cc_proto_aspect");
 
-    Members apple = {0}, java = {0}, proto = {0};
+    Members apple = {0}, java = {0};
     add_member(&apple, STR("platform"), make_namespace(&platform, (Members){0}));
     add_member(&apple, STR("platform_type"), make_namespace(&platform_type, (Members){0}));
     add_member(&java, STR("provider"), scope_get(loader->bzl_scope, STR("JavaInfo")));
     add_member(&java, STR("JavaPluginInfo"), scope_get(loader->bzl_scope, STR("JavaPluginInfo")));
-    add_member(&proto, STR("INCOMPATIBLE_ENABLE_PROTO_TOOLCHAIN_RESOLUTION"), VALUE_FALSE);
-    add_member(&proto, STR("INCOMPATIBLE_PASS_TOOLCHAIN_TYPE"), VALUE_TRUE);
     add_namespace(loader, &apple_common, apple);
     add_namespace(loader, &java_common, java);
-    add_namespace(loader, &proto_common, proto);
-    loader_add_global(loader, "proto_common_do_not_use",
-                      scope_get(loader->bzl_scope, STR("proto_common")));
     add_namespace(loader, &android_common, (Members){0});
 }

@@ -58,6 +58,9 @@ void loader_add_native(Loader *loader, const char *name, Value value); /* native
  * loaded when the rule is first called. */
 void loader_add_starlark_rule(Loader *loader, const char *name, const char *bzl_label);
 
+/* Likewise a global of .bzl files. Its file is loaded when another first uses the name. */
+void loader_add_starlark_global(Loader *loader, const char *name, const char *bzl_label);
+
 const Options *task_options(const Task *task);
 const RepoHooks *task_repo_hooks(const Task *task);
 size_t loader_package_count(const Loader *loader); /* loaded so far; any thread */

@@ -98,34 +98,6 @@ void loader_add_native(Loader *loader, const char *name, Value value)
 
 typedef struct {
     Object header;
-    Label file;
-    const char *name;
-} StarlarkRule;
-
-static bool starlark_rule_call(Eval *ev, Value self, const CallArgs *args, Value *result)
-{
-    const StarlarkRule *rule = (const StarlarkRule *)value_to_object(self);
-    const BzlFile *file = load_bzl(eval_task(ev), rule->file, eval_diag(ev));
-    if (!file)
-        return false;
-    Value function = module_get(file->module, str_from(rule->name));
-    if (!value_is_set(function))
-        return eval_fail(ev, "%s does not define %s", label_cstr(rule->file), rule->name);
-    return eval_call(ev, function, args, result);
-}
-
-static const Type starlark_rule_type = {.name = "rule", .call = starlark_rule_call};
-
-void loader_add_starlark_rule(Loader *loader, const char *name, const char *bzl_label)
-{
-    StarlarkRule *rule = heap_new(heap_frozen(), &starlark_rule_type, sizeof *rule);
-    rule->file = label_from_literal(bzl_label);
-    rule->name = name;
-    loader_add_to_packages(loader, name, value_object(rule));
-}
-
-typedef struct {
-    Object header;
     const Loader *loader;
 } Native;
 

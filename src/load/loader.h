@@ -51,6 +51,9 @@ void inquiries_install(Loader *loader);
 void glob_install(Loader *loader);
 void foreign_install(Loader *loader);
 
+/* The Source.realize of .bzl files, for loader_add_starlark_global. The context is a Task. */
+bool deferred_realize(void *context, Value *value, Diag *err);
+
 /* Whether it stands for a function or transition of a language that Thyme does not build. */
 bool foreign_is_function(Value value);
 

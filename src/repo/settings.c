@@ -8,8 +8,21 @@
 /* By rising priority. */
 static const FlagId variable_flags[] = {FLAG_ACTION_ENV, FLAG_REPO_ENV};
 
+/* How @local_config_protoc learns of --prebuilt_protoc, and so runs again when that changes. */
+#define PREBUILT_PROTOC_VARIABLE "--prebuilt_protoc"
+
+static bool prebuilt_protoc(Task *task, Str *path)
+{
+    *path = options_string(task_options(task), FLAG_PREBUILT_PROTOC);
+    if (path->len)
+        *path = settings_path(task, task_arena(task), *path, task_layout(task)->working_dir);
+    return path->len > 0;
+}
+
 bool settings_getenv(Task *task, Str name, Str *value)
 {
+    if (str_is(name, PREBUILT_PROTOC_VARIABLE))
+        return prebuilt_protoc(task, value);
     for (size_t f = ARRAY_LEN(variable_flags); f-- > 0;) {
         StrList items = options_list(task_options(task), variable_flags[f]);
         for (size_t i = items.count; i-- > 0;) {

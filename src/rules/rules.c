@@ -3,6 +3,7 @@
 #include "analysis/alias.h"
 #include "rules/configuring.h"
 #include "rules/plain.h"
+#include "rules/proto.h"
 
 static const RuleDef *const rules[] = {
     &alias_rule,          &label_flag_rule,         &label_setting_rule,
@@ -15,4 +16,5 @@ void rules_install(Loader *loader)
     for (size_t i = 0; i < ARRAY_LEN(rules); i++)
         loader_add_rule(loader, rules[i]);
     plain_rules_install(loader);
+    proto_install(loader);
 }

@@ -40,6 +40,11 @@ typedef struct {
     const Dialect *dialect;
     const Scope *scope;
 
+    /* If set, gets the value of each predeclared name that the file uses, and may replace it. So
+     * a host can put off making a value until some file needs it. */
+    bool (*realize)(void *context, Value *value, Diag *err);
+    void *context;
+
     /* Code that defines functions must lie in arena_forever(). */
     Arena *arena;
 

@@ -147,9 +147,12 @@ static void resolve_name(Resolver *r, Node *node)
             return;
     }
     node->kind = N_CONSTANT;
-    node->value = scope_lookup(r->unit->source->scope, node->name);
+    const Source *source = r->unit->source;
+    node->value = scope_lookup(source->scope, node->name);
     if (!value_is_set(node->value))
         fail_undefined(r, node);
+    if (source->realize && !source->realize(source->context, &node->value, r->unit->err))
+        unit_abandon(r->unit);
 }
 
 /* ---- Expressions ---- */

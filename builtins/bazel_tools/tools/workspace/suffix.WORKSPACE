@@ -1,5 +1,8 @@
 # Evaluated after every WORKSPACE file. What the file itself declares comes first, and so wins.
 
 load("@bazel_tools//tools/cpp:cc_configure.bzl", "cc_configure")
+load("@bazel_tools//tools/proto:configure.bzl", "protoc_configure")
 
 cc_configure()
+
+protoc_configure()
