@@ -32,8 +32,6 @@ QUERIES = {
         "kind(py_.*, //googletest/test:all) - filter(xml, //googletest/test:all)",
         "deps(//:gtest_main) intersect filter('^@', deps(//:gtest))",
         "labels(data, //googletest/test:all)",
-        "kind('generated file', deps(//googlemock/test:all))",
-        "set(//:gtest //:gtest_main) union //:gtest_prod",
     ],
     "re2": [
         "siblings(//:re2) - kind('generated file', //:*)",

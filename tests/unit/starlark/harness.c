@@ -42,7 +42,7 @@ Scope *harness_scope(void)
 
 Source harness_source(Str text)
 {
-    return (Source){SYM("test.bzl"), text, &bzl_dialect, harness_scope(), arena_forever()};
+    return (Source){SYM("test.bzl"), text, &bzl_dialect, harness_scope(), .arena = arena_forever()};
 }
 
 const Module *harness_run(const Source *source, const Module *lib, Diag *err)
