@@ -38,6 +38,9 @@ static Value cc_common_new(void)
     vec_push(scratch.arena, &values, value_object(&cc_toolchain_info_provider));
     vec_push(scratch.arena, &names, SYM("CcSharedLibraryHintInfo"));
     vec_push(scratch.arena, &values, value_object(&cc_shared_library_hint_provider));
+    /* Projects test for this name to learn that @bazel_tools//tools/cpp:compiler exists. */
+    vec_push(scratch.arena, &names, SYM("do_not_use_tools_cpp_compiler_present"));
+    vec_push(scratch.arena, &values, VALUE_NONE);
 
     Value cc_common =
         struct_new(heap_frozen(), VALUE_UNSET, names.items, values.items, names.count);

@@ -6,17 +6,21 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import THYME
+from tests.conftest import ROOT, THYME
 
 CASES = sorted(p for p in Path(__file__).parent.iterdir() if p.is_file() and not p.suffix)
 SKIPPED = 77
+
+# ASan cannot start under this case's limit on memory.
+PROGRAMS = {"deep-and-wide": ROOT / "build" / "thyme"}
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_case_holds(case, tmp_path):
     # A case that expects a failure would not notice a sanitizer's report in the tool's output.
     reports = f"log_path={tmp_path}/report"
-    env = {**os.environ, "TOOL": str(THYME), "ASAN_OPTIONS": reports, "UBSAN_OPTIONS": reports}
+    tool = PROGRAMS.get(case.name, THYME)
+    env = {**os.environ, "TOOL": str(tool), "ASAN_OPTIONS": reports, "UBSAN_OPTIONS": reports}
     done = subprocess.run([case], env=env, capture_output=True, text=True, stdin=subprocess.DEVNULL)
     if done.returncode == SKIPPED:
         pytest.skip(done.stdout.strip())

@@ -52,12 +52,12 @@ QUERIES = {
 def test_answers_equal_bazels(ws, name):
     project = projects.corpus_project(name)
     ws.root = project.root
-    # Bazel loads implicit dependencies even when it leaves them out, and some need a download.
     flags = [*project.flags, "--lockfile_mode=off", "--noimplicit_deps", "--output=label_kind"]
 
     def ask(query):
-        patience = ["--keep_going"] if ws.recording else []
-        result = ws.run("query", *flags, *patience, query, code=None if ws.recording else 0)
+        # Some branches of select() name repositories that the corpus does not have.
+        result = ws.run("query", *flags, "--keep_going", query, code=None)
+        assert result.code in (0, 3), result.err
         return {query: result.out.splitlines()}
 
     for query in QUERIES[name]:
