@@ -1,10 +1,13 @@
 """The protocol buffer rules, with a small script in place of protoc and its runtime."""
 
+import re
 import subprocess
 import sys
 import textwrap
 
 import pytest
+
+from tools.aquery import ActionGraph
 
 # For each NAME.proto it writes `int NAME()`: 1, plus the same of each file that it imports.
 PROTOC = textwrap.dedent(r"""
@@ -106,6 +109,78 @@ def protos(ws):
     return ws
 
 
+SHOW = """
+    def _paths(files):
+        return [f.path for f in (files.to_list() if type(files) == "depset" else files)]
+
+    def _show(target, ctx):
+        print(target.label.name, "files", _paths(target.files))
+        if ProtoInfo in target:
+            info = target[ProtoInfo]
+            print(target.label.name, info.proto_source_root, info.transitive_proto_path.to_list())
+            print(target.label.name, "runfiles", sorted(_paths(target.data_runfiles.files)))
+            for field in ["direct_sources", "transitive_sources", "check_deps_sources",
+                          "transitive_descriptor_sets"]:
+                print(target.label.name, field, _paths(getattr(info, field)))
+        return []
+
+    show = aspect(_show, attr_aspects = ["deps"])
+
+    def _text(ctx):
+        info = ctx.attr.proto[ProtoInfo]
+        outs = proto_common_do_not_use.declare_generated_files(
+            ctx.actions, info, "_pb.txt", lambda name: name.upper())
+        toolchain = ctx.attr.toolchain[proto_common_do_not_use.ProtoLangToolchainInfo]
+        proto_common_do_not_use.compile(ctx.actions, info, toolchain, outs)
+        return [DefaultInfo(files = depset(outs))]
+
+    text = rule(_text, attrs = {"proto": attr.label(), "toolchain": attr.label(),
+                                "shown": attr.label_list(aspects = [show])})
+    """
+
+
+def test_providers_and_commands_are_bazels(protos):
+    protos.write(
+        {
+            "show.bzl": SHOW,
+            "BUILD": """
+                load(":show.bzl", "text")
+                genrule(name = "plugin", outs = ["plugin.bin"], cmd = "touch $@", executable = True)
+                proto_lang_toolchain(name = "lang", command_line = "--text_out=a,b:$(OUT)",
+                                     plugin = ":plugin", plugin_format_flag = "--plugin=text=%s",
+                                     output_files = "multiple", mnemonic = "GenProtoText")
+                text(name = "text", proto = "@far//f:moved", toolchain = ":lang",
+                     shown = ["//p:top_cc", "//p:group_cc"])
+                """,
+        }
+    )
+
+    def ask(*flags):
+        # Thyme's deps() does not reach the runtime through the aspect, as Bazel's does.
+        query = "deps(//p:main + //:text + @com_google_protobuf//:protobuf)"
+        result = protos.run("aquery", "--output=jsonproto", "--nocheck_visibility", query, *flags)
+        found = {}
+        for action in ActionGraph(result.out).actions:
+            # The message for a missing dependency and the hash in a folder's name are each tool's.
+            words = [re.sub(r"(_msg=).*|-ST-\w+", r"\1", word) for word in action.arguments[1:]]
+            if action.mnemonic.startswith("GenProto"):
+                found[" ".join(action.outputs)] = " ".join([action.mnemonic, *words])
+            elif action.mnemonic == "CppCompile" and "bazel_tools" not in action.outputs[0]:
+                # The rest depends on the machine's compiler.
+                paths = [word for word in words if "bazel-out" in word or "external/" in word]
+                found[action.outputs[0]] = " ".join(paths)
+        return dict(sorted(found.items())), result.prints()
+
+    protos.agrees(ask)
+    flags = [
+        "--protocopt=--fatal_warnings",
+        "--strict_proto_deps=off",
+        "--strict_public_imports=error",
+        "--experimental_proto_descriptor_sets_include_source_info",
+    ]
+    protos.agrees(lambda: {out: words for out, words in ask(*flags)[0].items() if ".o" not in out})
+
+
 @pytest.mark.parametrize("mode", ["off", "fully"])
 def test_generated_code_links_and_runs(protos, mode):
     protos.run("build", "//p:main", "//p:top_cc", f"--dynamic_mode={mode}")
@@ -115,7 +190,8 @@ def test_generated_code_links_and_runs(protos, mode):
 
 def test_an_import_needs_a_direct_dependency(protos):
     protos.write({"p/top.proto": 'import "google/any.proto";'})
-    assert "google/any.proto is imported, but //p:top" in protos.run("build", "//p:top", code=1).err
+    refused = protos.run("build", "//p:top", code=1)
+    assert "has google/any.proto; add its proto_library to the deps of //p:top" in refused.err
     protos.run("build", "//p:top", "--strict_proto_deps=off")
 
 

@@ -3,8 +3,8 @@
 load(":common.bzl", "COMPILER_ATTRS", "ProtoLangToolchainInfo", "find_compiler", "proto_common")
 load(":info.bzl", "LINKS_FOLDER", "ProtoInfo", "import_path", "join", "path_in_repository")
 
-# It is part of the command line, so it has Bazel's words. protoc fills in the first %s.
-_UNDECLARED_IMPORT = "%%s is imported, but %s doesn't directly depend on a proto_library that 'srcs' it."
+# protoc fills in the first %s.
+_UNDECLARED_IMPORT = "no direct dependency has %%s; add its proto_library to the deps of %s"
 
 def _check_attributes(ctx):
     for source in ctx.attr.srcs:
