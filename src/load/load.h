@@ -10,6 +10,13 @@
 struct Package;
 struct Registration;
 
+typedef struct {
+    Str apparent;
+    Sym canonical;
+} RepoName;
+
+typedef VEC(RepoName) RepoNameList;
+
 /* What loading needs to know of repositories. The `repo` folder supplies it. */
 typedef struct {
     /* Makes the repository ready, as far as the file or package at `path` in it needs, and gives
@@ -32,6 +39,13 @@ typedef struct {
     /* The module that the repository is or comes from; leaves `name` empty if there is none.
      * May be NULL. */
     bool (*module_of)(Task *task, Sym repo, Str *name, Str *version, Diag *err);
+
+    /* All names that `from` sees, in the Task's arena; of two entries for one, the first counts.
+     * Called only where modules are on. */
+    bool (*visible_names)(Task *task, Sym from, RepoNameList *names, Diag *err);
+
+    /* What the main repository calls another one. Empty if it has no name for it. */
+    Str (*apparent_name)(Task *task, Sym repo);
 } RepoHooks;
 
 typedef struct Registration {

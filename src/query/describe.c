@@ -5,13 +5,17 @@
 
 Str describe_label(const Query *query, Label label)
 {
-    Sym repo = label_package(label).repo, seen;
-    Diag ignored = {0};
-    bool is_apparent = repo.id &&
-                       task_repo_hooks(query->task)
-                           ->resolve(query->task, (Sym){0}, sym_str(repo), &seen, &ignored) &&
-                       sym_equal(seen, repo);
-    return str_skip(label_str(label), is_apparent);
+    Sym repo = label_package(label).repo;
+    Str name = repo.id ? task_repo_hooks(query->task)->apparent_name(query->task, repo) : STR("");
+    if (!name.len)
+        return label_str(label);
+    if (str_equal(name, sym_str(repo)))
+        return str_skip(label_str(label), 1);
+    Str rest = str_skip(label_str(label), strlen("@@") + sym_str(repo).len);
+    ArenaMark scratch = scratch_begin(NULL);
+    Sym shown = sym_intern(str_format(scratch.arena, "@" STR_FMT "%s", STR_ARG(name), rest.ptr));
+    arena_release(scratch);
+    return sym_str(shown);
 }
 
 Str describe_kind(Arena *arena, const Target *target)

@@ -146,7 +146,7 @@ static const NodeKind repo_kind = {compute_repo, describe_repo};
 static const void *compute_shadow_check(Task *task, NodeKey key, Diag *err)
 {
     const RepoDef *def;
-    if (!sources_find(task, (Sym){key.extra}, &def, err))
+    if (!sources_find_patched(task, (Sym){key.extra}, &def, err))
         return NULL;
     if (def)
         shadowed_report(task, def);

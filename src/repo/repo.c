@@ -12,6 +12,9 @@ static const RepoHooks hooks = {
     .external_package = sources_external_package,
     .workspace_name = sources_workspace_name,
     .registrations = sources_registrations,
+    .module_of = sources_module_of,
+    .visible_names = sources_visible_names,
+    .apparent_name = sources_apparent_name,
 };
 
 static void add_functions(Loader *loader)

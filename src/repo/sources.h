@@ -11,6 +11,9 @@ MUST_USE bool sources_start(Task *root, Diag *err);
 /* Leaves `def` NULL if nothing declares the name. */
 MUST_USE bool sources_find(Task *task, Sym name, const RepoDef **def, Diag *err);
 
+/* The same for a look at its patches alone. It asks no registry. */
+MUST_USE bool sources_find_patched(Task *task, Sym name, const RepoDef **def, Diag *err);
+
 /* Describes why sources_find gave NULL, and returns false. */
 bool sources_fail_undeclared(Task *task, Sym name, Diag *err);
 
@@ -29,5 +32,8 @@ const Package *sources_external_package(Task *task, Diag *err);
 MUST_USE bool sources_workspace_name(Task *task, Str *name, Diag *err);
 MUST_USE bool sources_registrations(Task *task, bool platforms, const Registration **out,
                                     size_t *count, Diag *err);
+MUST_USE bool sources_module_of(Task *task, Sym repo, Str *name, Str *version, Diag *err);
+MUST_USE bool sources_visible_names(Task *task, Sym from, RepoNameList *names, Diag *err);
+Str sources_apparent_name(Task *task, Sym repo);
 
 #endif

@@ -1,6 +1,7 @@
 #include "analysis/rule/default_info.h"
 
 #include "analysis/rule/providers.h"
+#include "analysis/rule/repo_mapping.h"
 #include "base/path.h"
 #include "starlark/eval.h"
 
@@ -44,9 +45,10 @@ static bool get_runfiles_manifest(Eval *ev, Value self, Value *result)
     return true;
 }
 
-static bool get_none(Eval *ev UNUSED, Value self UNUSED, Value *result)
+static bool get_repo_mapping_manifest(Eval *ev, Value self, Value *result)
 {
-    *result = VALUE_NONE;
+    const File *file = repo_mapping_file(eval_task(ev), value_as_files_to_run(self));
+    *result = file ? value_object(file) : VALUE_NONE;
     return true;
 }
 
@@ -64,7 +66,7 @@ static bool files_to_run_equal(Value self, Value other)
 const Type files_to_run_type = {
     .name = "FilesToRunProvider",
     .fields = (const Field[]){{"executable", get_executable},
-                              {"repo_mapping_manifest", get_none},
+                              {"repo_mapping_manifest", get_repo_mapping_manifest},
                               {"runfiles_manifest", get_runfiles_manifest},
                               {0}},
     .hash = files_to_run_hash,

@@ -2,6 +2,7 @@
 
 #include "analysis/rule/expand.h"
 #include "analysis/rule/providers.h"
+#include "analysis/rule/repo_mapping.h"
 
 enum { MAX_SHARDS = 50 }; /* as in Bazel */
 
@@ -21,6 +22,8 @@ const File *executable_add_runfiles(RuleContext *ctx, Diag *err)
     Str path = str_concat(ctx->arena, file_root_relative_path(ctx->executable), STR(".runfiles"));
     const File *tree = ctx_declare_in_bin(ctx, path, FILE_RUNFILES);
     Runfiles runfiles = ctx->default_runfiles ? *ctx->default_runfiles : (Runfiles){0};
+    if (!repo_mapping_add(ctx, &runfiles, err))
+        return NULL;
     ActionSpec spec = {
         .kind = ACTION_RUNFILES,
         .flags = runfiles.init_py ? ACTION_INIT_PY : 0,

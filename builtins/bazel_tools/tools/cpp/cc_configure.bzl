@@ -49,3 +49,9 @@ def cc_configure():
     if not native.existing_rule("local_config_cc_toolchains"):
         cc_autoconf_toolchains(name = "local_config_cc_toolchains")
     native.register_toolchains("@local_config_cc_toolchains//:all")
+
+def _cc_configure_extension(_module_ctx):
+    cc_autoconf(name = "local_config_cc")
+    cc_autoconf_toolchains(name = "local_config_cc_toolchains")
+
+cc_configure_extension = module_extension(_cc_configure_extension)

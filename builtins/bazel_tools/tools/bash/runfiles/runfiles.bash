@@ -27,7 +27,53 @@ _runfiles_from_manifest() {
   done <"$RUNFILES_MANIFEST_FILE"
 }
 
-# Prints the path of a runfile, or nothing if there is none. An absolute path stays as it is.
+# Prints the path of a runfile whose first folder is a canonical name.
+_runfiles_find() {
+  if [[ -n ${RUNFILES_DIR:-} && -e $RUNFILES_DIR/$1 ]]; then
+    printf '%s\n' "$RUNFILES_DIR/$1"
+  elif [[ -f ${RUNFILES_MANIFEST_FILE:-} ]]; then
+    _runfiles_from_manifest "$1"
+  elif [[ ! -d ${RUNFILES_DIR:-} ]]; then
+    echo "rlocation: neither RUNFILES_DIR nor RUNFILES_MANIFEST_FILE leads to runfiles" >&2
+    return 1
+  fi
+}
+
+# Prints the canonical name of the calling script's repository, which is empty for the main one.
+# An argument above 1 asks about a caller further out.
+runfiles_current_repository() {
+  local script=${BASH_SOURCE[${1:-1}]:-} name=
+  local in_runfiles='^.*\.runfiles/([^/]+)/'
+  local in_external='(^|/)(bazel-out/[^/]+/bin|bazel-bin)/external/([^/]+)/'
+  [[ $script == /* ]] || script=$PWD/$script
+  if [[ $script =~ \.runfiles/_main/(\./)*(\.\.|external)/([^/]+)/ ]]; then
+    name=${BASH_REMATCH[3]}
+  elif [[ $script =~ $in_runfiles ]]; then
+    name=${BASH_REMATCH[1]}
+  elif [[ $script =~ $in_external ]]; then
+    name=${BASH_REMATCH[3]}
+  fi
+  [[ $name != _main ]] || name=
+  printf '%s\n' "$name"
+}
+
+# Prints the folder that repository $1 knows as $2, or $2 if the mapping has none.
+_runfiles_folder() {
+  local mapping source apparent folder
+  mapping=$(_runfiles_find _repo_mapping 2>/dev/null) || true
+  if [[ -f $mapping ]]; then
+    while IFS=, read -r source apparent folder; do
+      if [[ $source == "$1" && $apparent == "$2" ]]; then
+        printf '%s\n' "$folder"
+        return
+      fi
+    done <"$mapping"
+  fi
+  printf '%s\n' "$2"
+}
+
+# Prints the path of a runfile, or nothing if there is none. An absolute path stays as it is. The
+# first folder is a repository as the caller names it, or as the repository $2 does.
 rlocation() {
   case $1 in
     /*)
@@ -39,14 +85,8 @@ rlocation() {
       return 1
       ;;
   esac
-  if [[ -n ${RUNFILES_DIR:-} && -e $RUNFILES_DIR/$1 ]]; then
-    printf '%s\n' "$RUNFILES_DIR/$1"
-  elif [[ -f ${RUNFILES_MANIFEST_FILE:-} ]]; then
-    _runfiles_from_manifest "$1"
-  elif [[ ! -d ${RUNFILES_DIR:-} ]]; then
-    echo "rlocation: neither RUNFILES_DIR nor RUNFILES_MANIFEST_FILE leads to runfiles" >&2
-    return 1
-  fi
+  local folder=${1%%/*}
+  _runfiles_find "$(_runfiles_folder "${2-$(runfiles_current_repository 2)}" "$folder")${1#"$folder"}"
 }
 
 # Exports the variables by which the programs that this script starts find the same runfiles.
@@ -62,4 +102,5 @@ runfiles_export_envvars() {
   export RUNFILES_DIR=$dir JAVA_RUNFILES=$dir RUNFILES_MANIFEST_FILE=$manifest
 }
 
-export -f _runfiles_from_manifest rlocation runfiles_export_envvars
+export -f _runfiles_from_manifest _runfiles_find _runfiles_folder runfiles_current_repository
+export -f rlocation runfiles_export_envvars

@@ -42,8 +42,6 @@ http_archive = repository_rule(
         "add_prefix": attr.string(doc = "The folder of the repository that the sources go in."),
         "remote_file_integrity": attr.string_dict(),
         "remote_file_urls": attr.string_list_dict(doc = "From a path to the URLs of its file."),
-        "remote_patch_strip": attr.int(),
-        "remote_patches": attr.string_dict(doc = "From a patch's URL to its integrity."),
         "type": attr.string(doc = "The archive's extension, if the URL lacks it."),
     },
     doc = "Downloads an archive and extracts it.",

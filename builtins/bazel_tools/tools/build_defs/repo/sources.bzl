@@ -13,6 +13,8 @@ SOURCE_ATTRS = {
     "patches": attr.label_list(),
     "remote_module_file_integrity": attr.string(),
     "remote_module_file_urls": attr.string_list(),
+    "remote_patch_strip": attr.int(),
+    "remote_patches": attr.string_dict(doc = "From a patch's URL to its integrity."),
     "strip_prefix": attr.string(doc = "The folder of the sources that becomes the repository."),
     "workspace_file": attr.label(),
     "workspace_file_content": attr.string(),
