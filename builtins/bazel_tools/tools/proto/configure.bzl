@@ -37,7 +37,8 @@ def _local_config_protoc(repository_ctx):
         repository_ctx.symlink(protoc, "protoc")
         repository_ctx.file("BUILD", 'exports_files(["protoc"])\n')
     else:
-        actual = str(Label("@com_google_protobuf//:protoc"))
+        # The name is looked up when the BUILD file is read, so this never goes out of date.
+        actual = "@com_google_protobuf//:protoc"
         repository_ctx.file("BUILD", 'alias(name = "protoc", actual = %r, visibility = ["//visibility:public"])\n' % actual)
 
 local_config_protoc = repository_rule(_local_config_protoc)
