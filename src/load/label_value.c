@@ -6,6 +6,7 @@
 /* With modules, str() marks a repository's name as canonical. A Type's hooks have no context to
  * carry this in; it is set before any thread starts. */
 static bool str_is_canonical;
+static Task *display_task; /* likewise, for the names that print() shows; it is only read */
 
 const char *package_id_cstr(Arena *arena, PackageId id)
 {
@@ -136,7 +137,11 @@ static void write_str(Value self, Buf *out)
 static void write_display(Value self, Buf *out)
 {
     Label label = label_of(self);
-    buf_add(out, str_skip(label_str(label), label_package(label).repo.id ? strlen("@") : 0));
+    Sym repo = label_package(label).repo;
+    Str name = repo.id ? task_repo_hooks(display_task)->apparent_name(display_task, repo) : STR("");
+    if (name.len)
+        buf_format(out, "@" STR_FMT, STR_ARG(name));
+    buf_add(out, str_skip(label_str(label), name.len ? strlen("@@") + sym_str(repo).len : 0));
 }
 
 static uint32_t hash(Value self)
@@ -188,8 +193,9 @@ static const Builtin builtins[] = {
     {0},
 };
 
-void label_install(Loader *loader)
+void label_install(Task *root, Loader *loader)
 {
+    display_task = root;
     value_set_handle_type(&label_type);
     str_is_canonical = options_era_has(loader->options, ERA_MODULES);
     scope_define_builtins(loader->bzl_scope, builtins);

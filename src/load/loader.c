@@ -159,10 +159,9 @@ static void read_deleted_packages(Loader *loader)
 Loader *loader_new(Task *root, const Options *options)
 {
     static void (*const installers[])(Loader *) = {
-        native_install,        label_install,        bzl_install,           select_install,
-        provider_install,      attr_install,         rule_function_install, aspect_install,
-        configuration_install, declarations_install, inquiries_install,     glob_install,
-        foreign_install,
+        native_install,       bzl_install,           select_install, provider_install,
+        attr_install,         rule_function_install, aspect_install, configuration_install,
+        declarations_install, inquiries_install,     glob_install,   foreign_install,
     };
 
     Loader *loader = ARENA_NEW(arena_forever(), Loader);
@@ -171,6 +170,7 @@ Loader *loader_new(Task *root, const Options *options)
     loader->build_scope = scope_new();
     loader->repo_file_scope = scope_new();
     loader_add_global(loader, "struct", struct_builtin());
+    label_install(root, loader);
     for (size_t i = 0; i < ARRAY_LEN(installers); i++)
         installers[i](loader);
     read_deleted_packages(loader);

@@ -38,7 +38,7 @@ void loader_add_to_packages(Loader *loader, const char *name, Value value);
 void loader_add_package_functions(Loader *loader, const Builtin *builtins);
 
 /* Each of these defines the names that its file implements. */
-void label_install(Loader *loader);
+void label_install(Task *root, Loader *loader);
 void bzl_install(Loader *loader);
 void select_install(Loader *loader);
 void provider_install(Loader *loader);
