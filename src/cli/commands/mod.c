@@ -51,7 +51,7 @@ static bool answer(const Invocation *inv, Task *root, Question question, Diag *e
     for (size_t i = 1; i < inv->arguments.count; i++)
         if (!mod_match(text.arena, graph, inv->arguments.items[i], &nodes, err))
             return false;
-    if (!nodes.count)
+    if (question == MOD_GRAPH)
         vec_push(text.arena, &nodes, graph->selected.items[0]);
     if (question == MOD_EXPLAIN) {
         for (size_t i = 0; i < nodes.count; i++)

@@ -1,6 +1,7 @@
 /* What may be wrong with the selected versions. */
 #include "repo/module/graph.h"
 #include "repo/module/version.h"
+#include "repo/settings.h"
 
 /* As a flag with the choices off, warning and error says. */
 static bool raise_as(Task *task, FlagId flag, const Diag *fault, Diag *err)
@@ -29,6 +30,27 @@ static bool check_direct_deps(Task *task, const ModNode *root, Diag *err)
         diag_fix(&fault, "write that version here, or pass --check_direct_dependencies=off");
         if (!raise_as(task, FLAG_CHECK_DIRECT_DEPENDENCIES, &fault, err))
             return false;
+    }
+    return true;
+}
+
+/* A graph with stand-ins may hide the module, and a flag may be meant for many workspaces. */
+static bool check_overrides_are_used(Task *task, const ModGraph *graph, Diag *err)
+{
+    const ModFile *root = graph->found.items[0]->file;
+    StrList names = {0};
+    for (size_t i = 1; i < graph->found.count; i++)
+        vec_push(task_arena(task), &names, sym_str(graph->found.items[i]->entry.name));
+    for (size_t i = 0; graph->is_whole && i < root->overrides.count; i++) {
+        const ModOverride *override = &root->overrides.items[i];
+        Str name = sym_str(override->module);
+        if (str_list_has(names, name) ||
+            settings_repo_path(task, task_arena(task), FLAG_OVERRIDE_MODULE, override->module).len)
+            continue;
+        diag_set(err, "no-such-module", override->loc,
+                 "this overrides '%s', which no module depends on", name.ptr);
+        diag_fix(err, "remove the override, or add a bazel_dep");
+        return diag_suggest_nearest(err, name, names);
     }
     return true;
 }
@@ -157,5 +179,6 @@ bool mod_check(Task *task, const ModGraph *graph, Diag *err)
             (!may_be_yanked(task, node) && !check_not_yanked(task, node, err)))
             return false;
     }
-    return check_direct_deps(task, nodes.items[0], err);
+    return check_overrides_are_used(task, graph, err) &&
+           check_direct_deps(task, nodes.items[0], err);
 }

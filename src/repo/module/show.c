@@ -34,7 +34,7 @@ typedef struct Branch {
     const ModNode *node;
     const struct Branch *parent;
     int64_t depth;
-    bool is_expanded, is_indirect, is_last;
+    bool is_cycle, is_expanded, is_indirect, is_last;
     VEC(struct Branch *) children;
 } Branch;
 
@@ -78,24 +78,30 @@ static bool closes_cycle(const Branch *branch, const ModNode *node)
 
 static int rank(const Branch *branch)
 {
-    return branch->is_expanded + branch->is_indirect;
+    return !branch->is_cycle + branch->is_expanded + branch->is_indirect;
 }
 
-/* Repeated modules come first, then new ones, then those that are not direct dependencies. */
+/* Cycles come first, then repeated modules, new ones, and those that are not direct dependencies.
+ * Past the deepest level only cycles show. */
 static void grow(Tree *tree, Branch *parent, ModNodeList nodes)
 {
-    enum { RANKS = 3 };
+    enum { RANKS = 4 };
     if (nodes.count)
         qsort((void *)nodes.items, nodes.count, sizeof *nodes.items, by_key);
     size_t first = tree->queue.count;
     for (size_t i = 0; i < nodes.count; i++) {
         const ModNode *node = nodes.items[i];
-        if ((i && node == nodes.items[i - 1]) || closes_cycle(parent, node))
+        bool is_cycle = closes_cycle(parent, node);
+        if ((i && node == nodes.items[i - 1]) || (!is_cycle && parent->depth >= tree->style.depth))
             continue;
         Branch *branch = ARENA_NEW(tree->arena, Branch);
-        *branch = (Branch){node, parent, parent->depth + 1,
-                           int_map_add(tree->arena, &tree->expanded, pointer_key(node)),
-                           !depends_on(parent->node, node)};
+        *branch =
+            (Branch){node,
+                     parent,
+                     parent->depth + 1,
+                     is_cycle,
+                     !is_cycle && int_map_add(tree->arena, &tree->expanded, pointer_key(node)),
+                     !depends_on(parent->node, node)};
         vec_push(tree->arena, &tree->queue, branch);
     }
     for (int r = 0; r < RANKS; r++)
@@ -117,8 +123,11 @@ static void draw_line(const Tree *tree, const Branch *branch, Buf *out)
     while (above.count)
         buf_add(out, str_from(vec_pop(&above)->is_last ? "    " : rail));
     vec_free(&above);
+    const char *mark = branch->is_expanded ? "" : "(*) ";
+    if (branch->is_cycle)
+        mark = "(cycle) ";
     buf_format(out, "%s%s %s\n", joints[tree->style.is_ascii][branch->is_indirect][branch->is_last],
-               mod_node_str(tree->arena, branch->node).ptr, branch->is_expanded ? "" : "(*) ");
+               mod_node_str(tree->arena, branch->node).ptr, mark);
 }
 
 void mod_show_tree(const ModGraph *graph, ModNodeList tops, TreeStyle style, Buf *out)
@@ -136,7 +145,7 @@ void mod_show_tree(const ModGraph *graph, ModNodeList tops, TreeStyle style, Buf
     for (size_t i = 0; i < tree.queue.count; i++) {
         Branch *branch = tree.queue.items[i];
         nodes.count = 0;
-        if (branch->is_expanded && branch->depth < style.depth)
+        if (branch->is_expanded)
             add_dependencies(&tree, branch->node, &nodes);
         grow(&tree, branch, nodes);
     }
