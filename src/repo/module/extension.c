@@ -89,8 +89,8 @@ static bool call_implementation(Eval *ev, Run *run, Value ctx_value)
 {
     RepoCtx *ctx = run->host.ctx;
     report(SEVERITY_PROGRESS, NULL, NO_LOC, "Running the extension %s", sym_cstr(ctx->name));
-    for (size_t i = 0; i < run->def->environ.count; i++)
-        inputs_add(&ctx->inputs, INPUT_VARIABLE, run->def->environ.items[i]);
+    for (size_t i = 0; i < run->def->variables.count; i++)
+        inputs_add(&ctx->inputs, INPUT_VARIABLE, run->def->variables.items[i]);
     Value result;
     if (!repo_ctx_call(ev, run->def->implementation, ctx_value, &result))
         return false;

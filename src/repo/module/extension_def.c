@@ -40,11 +40,11 @@ static bool call_module_extension(Eval *ev, UNUSED Value self, const Value *args
         vec_push(forever, &def->tag_classes,
                  (TagClass){sym_intern(string_str(name)), tag_class->attrs});
     }
-    StrList environ;
-    if (!eval_strings(ev, args[EXTENSION_ENVIRON], "environ", &environ))
+    StrList variables;
+    if (!eval_strings(ev, args[EXTENSION_ENVIRON], "environ", &variables))
         return false;
-    for (size_t i = 0; i < environ.count; i++)
-        vec_push(forever, &def->environ, str_copy(forever, environ.items[i]));
+    for (size_t i = 0; i < variables.count; i++)
+        vec_push(forever, &def->variables, str_copy(forever, variables.items[i]));
     *result = value_object(def);
     return true;
 }

@@ -13,7 +13,7 @@ typedef struct {
     Object header;
     Value implementation;
     VEC(TagClass) tag_classes;
-    StrList environ;
+    StrList variables;
 } ExtensionDef;
 
 extern const Type extension_def_type;
