@@ -47,7 +47,7 @@ def workload(name: str, folder: Path) -> Project:
 
 
 def build_ms(tool: Tool, project: Project, *flags: str) -> float:
-    argv = tool.argv(project, "build", *flags, *project.patterns)
+    argv = tool.argv(project, "build", *flags, *project.build_patterns)
     return measure.seconds(argv, project.root) * 1000
 
 
@@ -74,7 +74,7 @@ def analysis_rows(project: Project, folder: Path, runs: int) -> Iterator[Row]:
         ours, theirs = measure.medians(runs, lambda: cold(thyme), lambda: cold(bazel))
         yield Row("Analysis from nothing", "ms", ours, "Bazel", theirs)
         forget(thyme, project)
-        argv = thyme.argv(project, "build", "--nobuild", *project.patterns)
+        argv = thyme.argv(project, "build", "--nobuild", *project.build_patterns)
         ours, theirs = (
             measure.peak_mib(argv, project.root),
             measure.server_peak_mib(bazel.output_base),

@@ -73,8 +73,8 @@ def compare(project: Project, thyme: Tool, only: str) -> list[str]:
 
     failing = [label for label, status in bazel.tests.items() if status not in ("PASSED", None)]
     wanted = [label for label in bazel.tests if label not in failing and re.search(only, label)]
-    patterns = wanted if only else [*project.patterns, *(f"-{label}" for label in failing)]
-    summary = thyme.run(project, "test", "--keep_going", "--", *patterns, codes=(0, TESTS_FAILED))
+    patterns = wanted if only else [*project.build_patterns, *(f"-{label}" for label in failing)]
+    summary = thyme.run(project, "test", "--keep_going", *patterns, codes=(0, TESTS_FAILED))
     passed = set(re.findall(r"^(//\S+) +(?:\(cached\) )?PASSED", summary, re.MULTILINE))
     faults += [f"{label} does not pass" for label in wanted if label not in passed]
     faults += [f"only Thyme runs {label}" for label in sorted(passed - set(wanted))]

@@ -15,7 +15,15 @@ class Project:
     root: Path
     flags: tuple[str, ...] = ()
     patterns: tuple[str, ...] = ("//...",)
+    unbuildable: tuple[str, ...] = ()
 
+    @property
+    def build_patterns(self) -> list[str]:
+        return ["--", *self.patterns, *(f"-{label}" for label in self.unbuildable)]
+
+
+# The compiler refuses this one, with the release of Google Benchmark that the corpus has.
+UNBUILDABLE = {"abseil": ("//absl/flags:flag_benchmark",)}
 
 # Elsewhere in these two are targets that need Java or Python packages.
 PATTERNS = {
@@ -31,7 +39,8 @@ def corpus_project(name: str) -> Project:
         script = ROOT / "tools" / "corpus"
         return subprocess.check_output([script, question, name], text=True).splitlines()
 
-    return Project(name, Path(ask("path")[0]), tuple(ask("flags")), PATTERNS.get(name, ("//...",)))
+    root, patterns = Path(ask("path")[0]), PATTERNS.get(name, ("//...",))
+    return Project(name, root, tuple(ask("flags")), patterns, UNBUILDABLE.get(name, ()))
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,9 @@ def run_tool(monkeypatch, module, *args):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("project", ["abseil", "googletest", "re2"])
+@pytest.mark.parametrize(
+    "project", ["abseil", "googletest", "re2", "abseil-2024", "googletest-2025", "re2-2024"]
+)
 def test_commands_equal_bazels(monkeypatch, project):
     run_tool(monkeypatch, "compare_aquery", project)
 
@@ -31,6 +33,9 @@ def test_optimised_commands_equal_bazels(monkeypatch):
         ("abseil", "^//absl/(base:(config|bit_cast|call_once)|strings:(ascii|match))_test$"),
         ("googletest", ":(gtest_samples|gtest_help_test|googletest-env-var-test)$"),
         ("re2", ":(charclass|parse|set)_test$"),
+        ("abseil-2024", "^//absl/base:(config|bit_cast)_test$"),
+        ("googletest-2025", ":gtest_help_test$"),
+        ("re2-2024", ":charclass_test$"),
     ],
 )
 def test_targets_and_a_slice_of_tests_equal_bazels(monkeypatch, project, only):
