@@ -67,6 +67,7 @@ def compare(project: Project, thyme: Tool, only: str) -> list[str]:
     bazel = load(project.name)
     everything = f"({' + '.join(project.patterns)})"
     query = f"{everything} - attr(tags, '[\\[ ]manual[,\\]]', {everything})"
+    query += f" - kind(test_suite, {everything})"  # a build takes a suite's tests in its place
     targets = set(thyme.run(project, "cquery", query).split()[::2])
     faults = [f"only Bazel finds {label}" for label in sorted(set(bazel.targets) - targets)]
     faults += [f"only Thyme finds {label}" for label in sorted(targets - set(bazel.targets))]

@@ -79,8 +79,8 @@ static void each_integrity_reads_back(void **state)
         "sha1-qZk+NkcGgWq6PiVxeFDCbJzQ2J0=",
         "sha256-ungWv48Bz+pBQUDeXa4iI7ADYaOWF3qctBD/YfIAFa0=",
         "sha384-ywB1P0WjXou1oD1pmsZQBycsMqsO3tFjGotgWkP/W+2AhgcroefMI1i67KE0yCWn",
-        "sha512-3a81oZNherrMQXNJriBBMRLm+k6JqX6iCp7u5ktV05ohkpkqJ0/BqDa6PCOj/"
-        "uu9RU1EI2Q86A4qmslPpUyknw==",
+        ("sha512-3a81oZNherrMQXNJriBBMRLm+k6JqX6iCp7u5ktV05ohkpkqJ0/BqDa6PCOj/"
+         "uu9RU1EI2Q86A4qmslPpUyknw=="),
     };
     Fixture *fx = *state;
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
