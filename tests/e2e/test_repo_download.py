@@ -127,9 +127,9 @@ def test_a_kill_in_mid_download_leaves_nothing_that_counts(ws, server, how):
 
     server.routes["/a.tgz"] = [stall, ARCHIVE]
     write_archive(ws, server.url("/a.tgz"))
-    with subprocess.Popen(
-        [*ws.tool, "build", ":g"], cwd=ws.root, stderr=subprocess.DEVNULL
-    ) as child:
+    # A suite that was started in the background inherits an ignored SIGINT.
+    command = ["env", "--default-signal=INT", *ws.tool, "build", ":g"]
+    with subprocess.Popen(command, cwd=ws.root, stderr=subprocess.DEVNULL) as child:
         assert started.wait(60)
         child.send_signal(how)
         assert child.wait(20) == (8 if how == signal.SIGINT else -how)
