@@ -47,7 +47,7 @@ static void announce_rc(const Options *options)
 static ExitCode dispatch(Invocation *inv)
 {
     Diag err;
-    Str name = str_from(options_scope(inv->options)->command);
+    Str name = str_from(options_command(inv->options));
     if (options_bool(inv->options, FLAG_VERSION))
         return command_version(inv);
     if (options_bool(inv->options, FLAG_HELP) && !str_is(name, "help")) {

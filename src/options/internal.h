@@ -5,6 +5,7 @@
 #include "options/parse.h"
 
 struct Options {
+    const char *command;
     const CommandScope *scope;
     Expansion expansion;
     Era era;

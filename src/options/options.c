@@ -123,6 +123,32 @@ Fingerprint options_plan_fingerprint(const Options *options)
     return sum;
 }
 
+const Options *options_filter(const Options *options,
+                              bool (*keep)(void *context, const OptionUse *), void *context,
+                              Diag *err)
+{
+    Options *copy = ARENA_NEW(arena_forever(), Options);
+    *copy = *options;
+    memset(copy->values, 0, sizeof copy->values);
+    memset((void *)copy->last_use, 0, sizeof copy->last_use);
+    memset(&copy->starlark_flags, 0, sizeof copy->starlark_flags);
+    copy->expansion.uses = (OptionUses){0};
+    bool keeping = true;
+    for (size_t i = 0; i < options->expansion.uses.count; i++) {
+        const OptionUse *use = &options->expansion.uses.items[i];
+        if (!use->config)
+            keeping = use->loc.line || keep(context, use);
+        if (keeping)
+            vec_push(arena_forever(), &copy->expansion.uses, *use);
+    }
+    return options_resolve(copy, err) ? copy : NULL;
+}
+
+const char *options_command(const Options *options)
+{
+    return options->command;
+}
+
 const CommandScope *options_scope(const Options *options)
 {
     return options->scope;

@@ -69,6 +69,32 @@ static const CommandScope *take_command(RcWords *words, Diag *err)
     return scope;
 }
 
+/* `rc [--json] COMMAND` reads what COMMAND would, and `rc` alone what `build` would. */
+static const CommandScope *take_subject(RcWords *words, Diag *err)
+{
+    if (words->count > 1 && str_is(words->items[0].text, "--json") &&
+        scope_find(words->items[1].text)) {
+        RcWord flag = words->items[0];
+        words->items[0] = words->items[1];
+        words->items[1] = flag;
+    }
+    bool is_named = words->count && !str_starts_with(words->items[0].text, STR("-"));
+    const CommandScope *subject = is_named ? take_command(words, err) : scope_find(STR("build"));
+    if (!subject)
+        return NULL;
+    CommandScope *scope = arena_copy(arena_forever(), subject, sizeof *subject);
+    scope->flags |= IN_TOOLS;
+    return scope;
+}
+
+static bool choose_scope(Options *options, RcWords *words, Diag *err)
+{
+    if (!(options->scope = take_command(words, err)))
+        return false;
+    options->command = options->scope->command;
+    return strcmp(options->command, "rc") != 0 || (options->scope = take_subject(words, err));
+}
+
 static bool detect_era(Options *options, const OptionsInput *input, Diag *err)
 {
     EraHints hints = {options_string(options, FLAG_ERA), options_loc(options, FLAG_ERA),
@@ -92,8 +118,8 @@ const Options *options_parse(const OptionsInput *input, Diag *err)
         !expand_startup(&rc, &words, &options->expansion, err) ||
         !check_startup_lines(&options->expansion.uses, err))
         return NULL;
-    options->scope = take_command(&words, err);
-    if (!options->scope || !expand_command(&rc, options->scope, words, &options->expansion, err) ||
+    if (!choose_scope(options, &words, err) ||
+        !expand_command(&rc, options->scope, words, &options->expansion, err) ||
         !options_resolve(options, err) || !detect_era(options, input, err))
         return NULL;
     return options;

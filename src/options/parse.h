@@ -16,7 +16,16 @@ typedef struct {
 /* With no command in the words, the command is `help`. Warnings go to report(). */
 const Options *options_parse(const OptionsInput *input, Diag *err);
 
-const CommandScope *options_scope(const Options *options); /* names the command */
+/* A copy without the command line's flags that `keep` rejects, and without what their configs
+ * brought. The era stays. */
+const Options *options_filter(const Options *options,
+                              bool (*keep)(void *context, const OptionUse *), void *context,
+                              Diag *err);
+
+const char *options_command(const Options *options);
+
+/* The command's own, but for `rc`: that of the command which it is asked about. */
+const CommandScope *options_scope(const Options *options);
 
 /* Every use of a flag with its origin, the other arguments, and the rc lines that applied. */
 const Expansion *options_expansion(const Options *options);

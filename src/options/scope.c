@@ -23,12 +23,15 @@ static const CommandScope scopes[] = {
     {"mod", "always common mod", LIKE_QUERY | IN_MOD},
     {"print_action", "always common build print_action", LIKE_BUILD},
     {"query", "always common query", LIKE_QUERY | IN_QUERY},
+    {"rc", "always common build", LIKE_BUILD | IN_TOOLS},
     {"run", "always common build run", LIKE_BUILD | IN_RUN},
     {"shutdown", "always common shutdown", IN_ALL},
     {"sync", "always common sync", LIKE_QUERY},
     {"test", "always common build test", LIKE_BUILD},
     {"vendor", "always common build test vendor", LIKE_BUILD},
     {"version", "always common version", IN_ALL | IN_VERSION},
+    {"whatif", "always common build whatif", LIKE_BUILD | IN_TOOLS},
+    {"why", "always common build why", LIKE_BUILD | IN_TOOLS},
 };
 
 const CommandScope *scope_find(Str command)

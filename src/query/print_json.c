@@ -1,11 +1,11 @@
 /* --output=streamed_jsonproto: one Target message of Bazel's build.proto a line. */
+#include "base/json.h"
 #include "load/label_value.h"
 #include "load/visibility.h"
 #include "query/describe.h"
 #include "query/labels.h"
 #include "query/print.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 
 static const struct {
@@ -26,19 +26,14 @@ static const struct {
     [ATTR_OUTPUT_LIST] = {"OUTPUT_LIST", "stringListValue"},
 };
 
-static json_t *text_json(Str text)
-{
-    return json_stringn_nocheck(text.ptr ? text.ptr : "", text.len);
-}
-
 static json_t *value_json(const Query *query, Value value)
 {
     Label label;
     int64_t number;
     if (value_as_label(value, &label))
-        return text_json(describe_label(query, label));
+        return json_text(describe_label(query, label));
     if (value_is_string(value))
-        return text_json(string_str(value));
+        return json_text(string_str(value));
     if (value_has_type(value, T_BOOL))
         return json_boolean(value_truth(value));
     if (value_as_int(value, &number))
@@ -91,7 +86,7 @@ static json_t *attr_json(const Query *query, const QueryNode *rule, Str name, si
 {
     const Attr *attr = &rule->target->rule_class->attrs[index];
     json_t *object =
-        json_pack("{soss}", "name", text_json(name), "type", attr_forms[attr->type].type);
+        json_pack("{soss}", "name", json_text(name), "type", attr_forms[attr->type].type);
     Value value = node_attr(rule, index);
     const Select *select = value_as(value, &select_type);
     if (value_is_given(value))
@@ -159,7 +154,7 @@ static void fill_rule(const Query *query, const QueryNode *node, json_t *object)
     for (size_t i = 0; i < rule->outputs.count; i++)
         json_array_append_new(outputs,
                               value_json(query, label_value(rule->outputs.items[i].file->label)));
-    set_field(object, "ruleClass", text_json(sym_str(rule->rule_class->name)));
+    set_field(object, "ruleClass", json_text(sym_str(rule->rule_class->name)));
     set_field(object, "attribute", attrs_json(query, node));
     set_field(object, "ruleInput", inputs_json(query, rule));
     set_field(object, "ruleOutput", outputs);
@@ -192,16 +187,10 @@ static void fill_package_group(const Query *query, const QueryNode *node, json_t
     const PackageGroup *group = node->target->package_group;
     json_t *packages = json_array();
     for (size_t i = 0; i < group->specs.count; i++)
-        json_array_append_new(packages, text_json(spec_text(query, group->specs.items[i])));
+        json_array_append_new(packages, json_text(spec_text(query, group->specs.items[i])));
     set_field(object, "containedPackage", packages);
     if (value_is_given(group->includes))
         set_field(object, "includedPackageGroup", value_json(query, group->includes));
-}
-
-static int append_text(const char *text, size_t size, void *out)
-{
-    buf_add_bytes(out, text, size);
-    return 0;
 }
 
 bool print_json_lines(Query *query, NodeList nodes, Buf *out, Diag *err)
@@ -219,17 +208,12 @@ bool print_json_lines(Query *query, NodeList nodes, Buf *out, Diag *err)
         const Target *target = nodes.items[i]->target;
         json_t *object = json_pack("{so}", "name", value_json(query, label_value(target->label)));
         if (target->kind != TARGET_PACKAGE_GROUP)
-            set_field(object, "location", text_json(describe_location(query->arena, target)));
+            set_field(object, "location", json_text(describe_location(query->arena, target)));
         forms[target->kind].fill(query, nodes.items[i], object);
         json_t *line = json_pack("{ssso}", "type", forms[target->kind].type,
                                  forms[target->kind].field, object);
-        bool ok = json_dump_callback(line, append_text, out, JSON_COMPACT) == 0;
-        json_decref(line);
-        if (!ok)
-            return diag_set(err, "not-utf8", target->loc,
-                            "%s has text that is not UTF-8, which JSON cannot hold",
-                            label_cstr(target->label));
-        buf_add_char(out, '\n');
+        if (!json_append(out, line, JSON_COMPACT, err))
+            return diag_note(err, target->loc, "in %s", label_cstr(target->label));
     }
     return true;
 }

@@ -1,10 +1,9 @@
 #include "tools/compdb.h"
 
+#include "base/json.h"
 #include "base/map.h"
 #include "base/path.h"
 #include "plan/expand.h"
-
-#include <jansson.h>
 
 typedef struct {
     Arena *arena;
@@ -40,11 +39,6 @@ static Str opened_path(const Database *db, Str source)
     return path_join(db->arena, is_generated ? db->exec_root : db->layout->workspace, source);
 }
 
-static json_t *text_json(Str text)
-{
-    return json_stringn_nocheck(text.ptr, text.len);
-}
-
 static bool add_entry(Database *db, ActionId id, Diag *err)
 {
     ArenaMark scratch = scratch_begin(db->arena);
@@ -56,11 +50,11 @@ static bool add_entry(Database *db, ActionId id, Diag *err)
         json_t *arguments = json_array();
         for (size_t i = 0; i < command.argv.count; i++) {
             if (!is_for_gcc_only(command.argv.items[i]))
-                json_array_append_new(arguments, text_json(command.argv.items[i]));
+                json_array_append_new(arguments, json_text(command.argv.items[i]));
         }
         json_array_append_new(
-            db->entries, json_pack("{sososo}", "directory", text_json(db->exec_root), "file",
-                                   text_json(opened_path(db, source)), "arguments", arguments));
+            db->entries, json_pack("{sososo}", "directory", json_text(db->exec_root), "file",
+                                   json_text(opened_path(db, source)), "arguments", arguments));
     }
     arena_release(scratch);
     return ok;
@@ -77,12 +71,6 @@ static bool add_entries(Database *db, bool for_tools, Diag *err)
     return true;
 }
 
-static int append_text(const char *text, size_t size, void *out)
-{
-    buf_add_bytes(out, text, size);
-    return 0;
-}
-
 bool compdb_write(const Plan *plan, const Layout *layout, Buf *out, size_t *count, Diag *err)
 {
     Arena arena = {0};
@@ -90,11 +78,8 @@ bool compdb_write(const Plan *plan, const Layout *layout, Buf *out, size_t *coun
         layout_exec_root(&arena, layout, plan_str(plan, plan_info(plan)->workspace_name));
     Database db = {&arena, plan, layout, exec_root, .entries = json_array()};
     bool ok = add_entries(&db, false, err) && add_entries(&db, true, err);
-    if (ok && json_dump_callback(db.entries, append_text, out, JSON_INDENT(1)) != 0)
-        ok = diag_set(err, "not-utf8", NO_LOC,
-                      "a compile command has text that is not UTF-8, which JSON cannot hold");
-    buf_add_char(out, '\n');
     *count = json_array_size(db.entries);
+    ok = ok && json_append(out, json_incref(db.entries), JSON_INDENT(1), err);
     json_decref(db.entries);
     arena_free(&arena);
     return ok;
