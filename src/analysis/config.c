@@ -1,6 +1,7 @@
 #include "analysis/config_edit.h"
 
 #include "analysis/config_name.h"
+#include "analysis/cpu.h"
 #include "analysis/state.h"
 #include "load/load.h"
 

@@ -1,30 +1,8 @@
 #include "analysis/config_name.h"
 
 #include "load/label_value.h"
-#include "os/machine.h"
 
 enum { HASH_BYTES = 6 };
-
-Str host_cpu_name(void)
-{
-    static const struct {
-        const char *os, *cpu, *name;
-    } names[] = {
-        {"linux", "x86_64", "k8"},
-        {"linux", "x86_32", "piii"},
-        {"windows", "x86_64", "x64_windows"},
-        {"windows", "aarch64", "arm64_windows"},
-        {"osx", "x86_64", "darwin_x86_64"},
-        {"osx", "aarch64", "darwin_arm64"},
-    };
-    Str os = str_from(os_name());
-    Str cpu = str_from(os_cpu_name());
-    for (size_t i = 0; i < ARRAY_LEN(names); i++) {
-        if (str_is(os, names[i].os) && str_is(cpu, names[i].cpu))
-            return str_from(names[i].name);
-    }
-    return cpu;
-}
 
 /* Values are spelled as Java prints them, which gives Bazel's own hash in the common cases. That
  * spelling cannot tell ["a, b"] from ["a", "b"], so an item that could be misread is quoted. */

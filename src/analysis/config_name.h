@@ -8,8 +8,6 @@
 
 #define DEFAULT_HOST_PLATFORM "@@local_config_platform//:host"
 
-Str host_cpu_name(void); /* the default of --cpu: "k8" */
-
 Str config_folder_name(Arena *arena, const Options *options, const ConfigDraft *config,
                        const ConfigDraft *top);
 

@@ -2,6 +2,7 @@
 #include "analysis/analysis.h"
 
 #include "analysis/config_edit.h"
+#include "analysis/cpu.h"
 #include "analysis/setting.h"
 #include "analysis/state.h"
 #include "base/path.h"
@@ -106,6 +107,8 @@ static const Config *make_top_config(Task *task, Arena *arena, Diag *err)
             return NULL;
         }
     }
+    if (!options_given(task_options(task), FLAG_CPU) && !cpu_follow_platform(task, draft, err))
+        return NULL;
     return config_intern(task, draft, err);
 }
 

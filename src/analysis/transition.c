@@ -1,6 +1,7 @@
 #include "analysis/transition.h"
 
 #include "analysis/config_edit.h"
+#include "analysis/cpu.h"
 #include "analysis/setting.h"
 #include "analysis/state.h"
 #include "load/label_value.h"
@@ -248,7 +249,8 @@ static bool write_outputs(Run *run, ConfigDraft *draft, Value changes)
     if (!str_list_has(outputs, STR(OPTION_PREFIX "platforms")) &&
         !str_list_has(draft->flags[FLAG_CPU], config_string(run->config, FLAG_CPU)))
         draft->flags[FLAG_PLATFORMS] = (StrList){0};
-    return true;
+    return str_list_has(outputs, STR(OPTION_PREFIX "cpu")) ||
+           cpu_follow_transition(run->host.task, run->config, draft, run->err);
 }
 
 static bool add_branch(Run *run, Branches *branches, Value changes)

@@ -35,6 +35,11 @@ config_setting(
 )
 
 config_setting(
+    name = "host_windows",
+    values = {"host_cpu": "x64_windows"},
+)
+
+config_setting(
     name = "remote",
     values = {"define": "EXECUTOR=remote"},
 )

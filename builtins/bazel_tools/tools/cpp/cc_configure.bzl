@@ -4,7 +4,9 @@
 @local_config_cc.
 """
 
-load(":lib_cc_configure.bzl", "get_cpu_value")
+load(":gnu_cc_configure.bzl", "configure_mingw")
+load(":lib_cc_configure.bzl", "get_cpu_value", "is_detection_off")
+load(":other_cc_configure.bzl", "OTHER_REPOSITORIES")
 load(":unix_cc_configure.bzl", "configure_unix_toolchain")
 
 _TOOLCHAINS = """\
@@ -19,21 +21,20 @@ toolchain(
 )
 """
 
-def _is_detection_off(repository_ctx):
-    return repository_ctx.getenv("BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN") == "1"
-
 def _cc_autoconf_toolchains(repository_ctx):
     text = _TOOLCHAINS.format(cpu = get_cpu_value(repository_ctx))
-    repository_ctx.file("BUILD", "" if _is_detection_off(repository_ctx) else text)
+    repository_ctx.file("BUILD", "" if is_detection_off(repository_ctx) else text)
 
 cc_autoconf_toolchains = repository_rule(_cc_autoconf_toolchains, configure = True)
 
 def cc_autoconf_impl(repository_ctx, overriden_tools = {}):
     """Writes @local_config_cc. `overriden_tools` has paths by name, such as "gcc"."""
-    if _is_detection_off(repository_ctx):
+    if is_detection_off(repository_ctx):
         repository_ctx.file("BUILD", "")
     elif repository_ctx.os.name == "linux":
         configure_unix_toolchain(repository_ctx, get_cpu_value(repository_ctx), overriden_tools)
+    elif get_cpu_value(repository_ctx) == "x64_windows":
+        configure_mingw(repository_ctx)
     else:
         fail("detecting a C++ toolchain on %s is not supported yet" % repository_ctx.os.name)
 
@@ -43,15 +44,20 @@ def _cc_autoconf(repository_ctx):
 cc_autoconf = repository_rule(_cc_autoconf, configure = True)
 
 def cc_configure():
-    """Declares those of the two that the WORKSPACE file has not, and registers the toolchain."""
+    """Declares those repositories that the WORKSPACE file has not, and registers the toolchains."""
     if not native.existing_rule("local_config_cc"):
         cc_autoconf(name = "local_config_cc")
     if not native.existing_rule("local_config_cc_toolchains"):
         cc_autoconf_toolchains(name = "local_config_cc_toolchains")
-    native.register_toolchains("@local_config_cc_toolchains//:all")
+    for name, declare in OTHER_REPOSITORIES.items():
+        if not native.existing_rule(name):
+            declare(name = name)
+    native.register_toolchains("@local_config_cc_toolchains//:all", "@local_config_cc_others//:all")
 
 def _cc_configure_extension(_module_ctx):
     cc_autoconf(name = "local_config_cc")
     cc_autoconf_toolchains(name = "local_config_cc_toolchains")
+    for name, declare in OTHER_REPOSITORIES.items():
+        declare(name = name)
 
 cc_configure_extension = module_extension(_cc_configure_extension)

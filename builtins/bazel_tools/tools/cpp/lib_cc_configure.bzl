@@ -8,6 +8,10 @@ def auto_configure_warning(msg):
     """Shows a warning."""
     print("while configuring the C++ toolchain: " + msg)
 
+def is_detection_off(repository_ctx):
+    """Returns whether the user wants no toolchain of the machine's."""
+    return repository_ctx.getenv("BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN") == "1"
+
 def escape_string(arg):
     """Doubles each %, so that a flag_group takes it as it is. None stays None."""
     return None if arg == None else str(arg).replace("%", "%%")

@@ -4,7 +4,20 @@ A first build waits for this, so it compiles nothing. It asks the compiler for i
 include folders and its linker; what else the two families take is known.
 """
 
-load(":lib_cc_configure.bzl", "auto_configure_fail", "escape_string", "split_escaped", "which")
+load(
+    ":gnu_cc_configure.bzl",
+    "NO_DATES",
+    "OPT_FLAGS",
+    "as_attributes",
+    "ask",
+    "find_program",
+    "flags_in",
+    "include_dirs",
+    "need_cross_compiler",
+    "preprocess",
+    "tools_of",
+)
+load(":lib_cc_configure.bzl", "auto_configure_fail", "which")
 
 _BUILD = """\
 load("@bazel_tools//tools/cpp:unix_cc_toolchain_config.bzl", "cc_toolchain_config")
@@ -70,12 +83,7 @@ _SEARCH_VARIABLES = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "GCC_EXEC_
 _WARNINGS = ["-Wunused-but-set-parameter", "-Wno-free-nonheap-object"]
 _CLANG_WARNINGS = ["-Wthread-safety", "-Wself-assign"] + _WARNINGS
 
-_OPT_FLAGS = "-g0 -O2 -D_FORTIFY_SOURCE=1 -DNDEBUG -ffunction-sections -fdata-sections".split(" ")
-
-_NO_DATES = ["-Wno-builtin-macro-redefined"] + [
-    '-D%s="redacted"' % macro
-    for macro in ["__DATE__", "__TIMESTAMP__", "__TIME__"]
-]
+_HARDENING = ["-Wl,-no-as-needed", "-Wl,-z,relro,-z,now"]
 
 _LINK_LIBS = [
     flag
@@ -83,28 +91,13 @@ _LINK_LIBS = [
     for flag in ["-Wl,--push-state,-as-needed", library, "-Wl,--pop-state"]
 ]
 
-def _run(repository_ctx, *words):
-    # The answers are read as English.
-    return repository_ctx.execute(list(words), environment = {"LC_ALL": "C"})
-
-def _find_program(repository_ctx, name, variable):
-    chosen = repository_ctx.getenv(variable, "").strip() if variable else ""
-    if chosen.startswith("/"):
-        return chosen
-    if "/" in chosen:
-        auto_configure_fail("%s=%s must be an absolute path or a bare name" % (variable, chosen))
-    path = which(repository_ctx, chosen or name)
-    if chosen and not path:
-        auto_configure_fail("%s=%s names no program on PATH" % (variable, chosen))
-    return path
-
 def _find_compiler(repository_ctx, overriden_tools):
     """Returns its path, and "clang", "gcc" or "compiler"."""
-    cc = overriden_tools.get("gcc") or _find_program(repository_ctx, "gcc", "CC")
+    cc = overriden_tools.get("gcc") or find_program(repository_ctx, "gcc", "CC")
     cc = cc or which(repository_ctx, "clang")
     if not cc:
         auto_configure_fail("neither gcc nor clang is on PATH; install one, or set CC")
-    result = _run(repository_ctx, cc, "--version")
+    result = ask(repository_ctx, cc, "--version")
     if result.return_code != 0:
         auto_configure_fail("'%s --version' failed; set CC to a compiler\n%s" % (cc, result.stderr))
     if "clang" in result.stdout:
@@ -112,45 +105,30 @@ def _find_compiler(repository_ctx, overriden_tools):
         return str(repository_ctx.path(cc).realpath), "clang"
     return cc, "gcc" if result.stdout.startswith(("gcc ", "gcc-")) else "compiler"
 
-def _preprocess(repository_ctx, cc, language, flags):
-    """Returns what the compiler says about preprocessing nothing."""
-    return _run(repository_ctx, cc, "-E", "-v", "-x" + language, "/dev/null", *flags).stderr
-
-def _include_dirs(repository_ctx, report):
-    listing = report.partition("#include <...> search starts here:\n")[2]
-    lines = listing.partition("End of search list.")[0].splitlines()
-    return [str(repository_ctx.path(line.strip())) for line in lines]
-
 def _find_linker(repository_ctx, cc, is_clang):
     """Returns the value of -fuse-ld for a linker that has --start-lib, or None."""
     for linker in ["lld", "gold"]:
         # Looking it up makes a later installation count as a change.
         repository_ctx.which("ld." + linker)
-        result = _run(repository_ctx, cc, "-fuse-ld=" + linker, "-Wl,--version", "-v")
+        result = ask(repository_ctx, cc, "-fuse-ld=" + linker, "-Wl,--version", "-v")
         if result.return_code == 0:
             return result.stderr.splitlines()[-1].split('"')[1] if is_clang else linker
     return None
 
-def _flags_in(repository_ctx, variable, default):
-    text = repository_ctx.getenv(variable)
-    return default if text == None else [flag for flag in split_escaped(text, ":") if flag]
-
 def _compile_settings(repository_ctx, cc, is_clang):
     search = {name: repository_ctx.getenv(name, "") for name in _SEARCH_VARIABLES}
-    conly = _flags_in(repository_ctx, "BAZEL_CONLYOPTS", [])
-    cxx = _flags_in(repository_ctx, "BAZEL_CXXOPTS", ["-std=c++14"])
+    conly = flags_in(repository_ctx, "BAZEL_CONLYOPTS", [])
+    cxx = flags_in(repository_ctx, "BAZEL_CXXOPTS", ["-std=c++14"])
     keep_paths = ["-no-canonical-prefixes" if is_clang else "-fno-canonical-system-headers"]
     warnings = _CLANG_WARNINGS if is_clang else _WARNINGS
 
     reports = [
-        _preprocess(repository_ctx, cc, "c", conly + keep_paths + warnings),
-        _preprocess(repository_ctx, cc, "c++", cxx + keep_paths),
+        preprocess(repository_ctx, cc, "c", conly + keep_paths + warnings),
+        preprocess(repository_ctx, cc, "c++", cxx + keep_paths),
     ]
     if is_clang:
-        reports.append(_preprocess(repository_ctx, cc, "c++", keep_paths + ["-stdlib=libc++"]))
-    dirs = {dir: None for report in reports for dir in _include_dirs(repository_ctx, report)}
-    if not dirs:
-        auto_configure_fail("%s does not list its include folders:\n%s" % (cc, reports[0]))
+        reports.append(preprocess(repository_ctx, cc, "c++", keep_paths + ["-stdlib=libc++"]))
+    dirs = include_dirs(repository_ctx, cc, reports)
 
     # Sanitizers' lists of exceptions lie beside Clang's own headers, and show up in depfiles.
     for dir in list(dirs):
@@ -168,8 +146,8 @@ def _compile_settings(repository_ctx, cc, is_clang):
         conly_flags = conly,
         cxx_flags = cxx + ["-I%s" % dir for dir in cxx_dirs],
         dbg_compile_flags = ["-g"],
-        opt_compile_flags = _OPT_FLAGS,
-        unfiltered_compile_flags = keep_paths + _NO_DATES,
+        opt_compile_flags = OPT_FLAGS,
+        unfiltered_compile_flags = keep_paths + NO_DATES,
     )
 
 def _link_settings(repository_ctx, cc, is_clang, ld):
@@ -177,25 +155,20 @@ def _link_settings(repository_ctx, cc, is_clang, ld):
     flags = ["-fuse-ld=" + linker] if linker else []
     dirs = [cc.rpartition("/")[0]] + ([] if linker else [ld.rpartition("/")[0]])
     flags += ["-B" + dir for dir in {dir: None for dir in dirs}]
-    flags += ["-Wl,-no-as-needed", "-Wl,-z,relro,-z,now"]
+    flags += _HARDENING
     flags += [] if is_clang else ["-pass-exit-codes"]
     return dict(
-        link_flags = flags + _flags_in(repository_ctx, "BAZEL_LINKOPTS", []),
-        link_libs = _flags_in(repository_ctx, "BAZEL_LINKLIBS", _LINK_LIBS),
+        link_flags = flags + flags_in(repository_ctx, "BAZEL_LINKOPTS", []),
+        link_libs = flags_in(repository_ctx, "BAZEL_LINKLIBS", _LINK_LIBS),
         opt_link_flags = ["-Wl,--gc-sections"],
         supports_start_end_lib = linker != None,
     )
-
-def _literal(name, value):
-    if name.endswith(("_flags", "_libs")):
-        value = [escape_string(flag) for flag in value]
-    return "    %s = %r,\n" % (name, value)
 
 def configure_unix_toolchain(repository_ctx, cpu_value, overriden_tools):
     """Writes the BUILD file of @local_config_cc."""
     cc, family = _find_compiler(repository_ctx, overriden_tools)
     tools = {
-        name: _find_program(repository_ctx, name, variable) or "/usr/bin/" + name
+        name: find_program(repository_ctx, name, variable) or "/usr/bin/" + name
         for name, variable in _TOOLS.items()
     } | overriden_tools | {"gcc": cc, "parse_headers": "cc_wrapper.sh"}
     repository_ctx.file("cc_wrapper.sh", _HEADER_PARSER % cc.replace("'", "'\\''"))
@@ -211,5 +184,22 @@ def configure_unix_toolchain(repository_ctx, cpu_value, overriden_tools):
     settings |= _compile_settings(repository_ctx, cc, family == "clang")
     settings |= _link_settings(repository_ctx, cc, family == "clang", tools["ld"])
 
-    lines = [_literal(name, value) for name, value in sorted(settings.items())]
-    repository_ctx.file("BUILD", _BUILD.format(cpu = cpu_value, settings = "".join(lines)))
+    repository_ctx.file("BUILD", _BUILD.format(cpu = cpu_value, settings = as_attributes(settings)))
+
+def configure_unix_cross_toolchain(repository_ctx, target, cpu_value):
+    """Writes the BUILD file of a repository for the GCC of another Linux."""
+    cc = need_cross_compiler(repository_ctx, target)
+    repository_ctx.file("cc_wrapper.sh", _HEADER_PARSER % cc.replace("'", "'\\''"))
+    settings = {name: "local" for name in _DESCRIPTIONS} | dict(
+        compiler = "gcc",
+        cpu = cpu_value,
+        target_system_name = target.triple,
+        toolchain_identifier = target.triple,
+        tool_paths = tools_of(repository_ctx, cc) | {"parse_headers": "cc_wrapper.sh"},
+
+        # With -B, it would take this machine's linker for its own.
+        link_flags = _HARDENING + ["-pass-exit-codes"],
+        link_libs = _LINK_LIBS,
+        opt_link_flags = ["-Wl,--gc-sections"],
+    ) | _compile_settings(repository_ctx, cc, False)
+    repository_ctx.file("BUILD", _BUILD.format(cpu = cpu_value, settings = as_attributes(settings)))
