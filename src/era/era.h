@@ -5,21 +5,32 @@
 
 #include "base/diag.h"
 
+/* Tables name the row that an entry needs. One that names none has ERA_ALWAYS. */
+typedef enum {
+    ERA_ALWAYS,
+#define ERA(name, from, until, doc) ERA_##name,
+#include "era/era.def"
+    ERA_FEATURE_COUNT
+} EraFeature;
+
 typedef struct {
     uint16_t major, minor, patch;
     Str reason;     /* why this version was chosen */
     Str moving_pin; /* such as "latest", if one was passed over on the way */
+    bool is_flipped[ERA_FEATURE_COUNT];
 } Era;
 
-typedef enum {
-#define ERA(name, from, until, flag, doc) ERA_##name,
-#include "era/era.def"
-#undef ERA
-    ERA_FEATURE_COUNT
-} EraFeature;
-
 bool era_has(const Era *era, EraFeature feature);
-const char *era_feature_flag(EraFeature feature); /* the flag that overrides it, or NULL */
-Str era_version(Arena *arena, const Era *era);    /* "7.7.1" */
+void era_set(Era *era, EraFeature feature, bool holds); /* whatever the version says */
+Str era_version(Arena *arena, const Era *era);          /* "7.7.1" */
+
+bool era_find_feature(Str name, EraFeature *out); /* "DEPSET_UNION" */
+
+/* The flag that overrides the row, or NULL. `turns_on` says what the flag does if it is true. */
+const char *era_feature_flag(EraFeature feature, bool *turns_on);
+
+/* For an error that comes of the row holding, or not holding. Adds notes on which versions differ,
+ * which was chosen and why, and how to get the other behaviour. Returns false. */
+bool era_explain(const Era *era, EraFeature feature, Diag *err);
 
 #endif

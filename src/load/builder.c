@@ -135,7 +135,7 @@ static bool is_public_setting(const Options *options, const Target *target)
     if (target->kind != TARGET_RULE || !target->rule_class->native ||
         strcmp(target->rule_class->native->name, "config_setting") != 0)
         return false;
-    return !options_bool(options, FLAG_ENFORCE_CONFIG_SETTING_VISIBILITY) ||
+    return !options_era_has(options, ERA_CONFIG_SETTING_VISIBILITY) ||
            (!value_is_set(target->visibility) &&
             !options_bool(options, FLAG_CONFIG_SETTING_PRIVATE_DEFAULT));
 }

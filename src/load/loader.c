@@ -49,7 +49,7 @@ static void set_native(Loader *loader, const char *name, Value value)
 {
     bool added;
     str_map_put(arena_forever(), &loader->native, str_from(name), &added)->number = value.bits;
-    if (added)
+    if (added && name[0] != '_')
         vec_push(arena_forever(), &loader->native_names, str_from(name));
 }
 
@@ -124,6 +124,24 @@ static const Type native_type = {
     .attr_names = native_names,
 };
 
+static bool call_era_has(Eval *ev, UNUSED Value self, const Value *args, Value *result)
+{
+    EraFeature feature;
+    if (!era_find_feature(string_str(args[0]), &feature))
+        return eval_fail(ev, "the era table has no row '" STR_FMT "'",
+                         STR_ARG(string_str(args[0])));
+    *result = value_bool(starlark_era_has(feature));
+    if (value_truth(*result) || !value_is_set(args[1]))
+        return true;
+    eval_fail(ev, STR_FMT, STR_ARG(string_str(args[1])));
+    return starlark_era_explain(feature, eval_diag(ev));
+}
+
+/* For the built-in .bzl files. With `or_fail`, a row that does not hold is an error. */
+static const Builtin era_has_builtin = {
+    "_era_has", call_era_has,
+    (const Param[]){{"row", T_STRING, P_REQUIRED}, {"or_fail", T_STRING}, {0}}};
+
 static void native_install(Loader *loader)
 {
     Native *native = heap_new(heap_frozen(), &native_type, sizeof *native);
@@ -131,6 +149,7 @@ static void native_install(Loader *loader)
     loader_add_global(loader, "native", value_object(native));
     Str version = era_version(arena_forever(), options_era(loader->options));
     set_native(loader, "bazel_version", string_new(heap_frozen(), version));
+    set_native(loader, "_era_has", builtin_new(heap_frozen(), &era_has_builtin, VALUE_UNSET));
 }
 
 static void read_deleted_packages(Loader *loader)
@@ -166,6 +185,7 @@ Loader *loader_new(Task *root, const Options *options)
 
     Loader *loader = ARENA_NEW(arena_forever(), Loader);
     loader->options = options;
+    starlark_set_era(options_era(options));
     loader->bzl_scope = scope_new();
     loader->build_scope = scope_new();
     loader->repo_file_scope = scope_new();

@@ -20,4 +20,7 @@ struct Options {
 /* Works out each flag's value from the expansion, in a fresh Options. */
 MUST_USE bool options_resolve(Options *options, Diag *err);
 
+/* Then, once the era is chosen, applies the flags that override its rows. */
+void options_settle_era(Options *options);
+
 #endif

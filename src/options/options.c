@@ -40,6 +40,32 @@ bool options_resolve(Options *options, Diag *err)
     return true;
 }
 
+void options_settle_era(Options *options)
+{
+    static const Str answers[] = {STR_INIT("false"), STR_INIT("true")};
+    static const FlagId flips[ERA_FEATURE_COUNT] = {
+#define ERA(name, from, until, doc)
+#define ERA_IF(name, from, until, flag, doc) [ERA_##name] = FLAG_FLIP_##name,
+#define ERA_UNLESS ERA_IF
+#include "era/era.def"
+    };
+    Era *era = &options->era;
+    /* Bazel would write an empty MODULE.bazel into such a workspace, which Thyme never does. */
+    if (options->lacks_module_file)
+        era_set(era, ERA_MODULES, false);
+    for (EraFeature feature = 0; feature < ERA_FEATURE_COUNT; feature++) {
+        bool turns_on;
+        FlagId id = flips[feature];
+        if (!era_feature_flag(feature, &turns_on))
+            continue;
+        if (options_given(options, id))
+            era_set(era, feature, options_bool(options, id) == turns_on);
+        else
+            vec_push(arena_forever(), &options->values[id],
+                     answers[era_has(era, feature) == turns_on]);
+    }
+}
+
 bool options_given(const Options *options, FlagId id)
 {
     return options->last_use[id] != NULL;
@@ -90,12 +116,6 @@ const Era *options_era(const Options *options)
 
 bool options_era_has(const Options *options, EraFeature feature)
 {
-    FlagId id;
-    if (flag_find(str_from(era_feature_flag(feature)), &id) && options_given(options, id))
-        return options_bool(options, id);
-    /* Bazel would write an empty MODULE.bazel into such a workspace, which Thyme never does. */
-    if (feature == ERA_MODULES && options->lacks_module_file)
-        return false;
     return era_has(&options->era, feature);
 }
 

@@ -34,9 +34,8 @@ typedef struct {
 
 const StarlarkFlag *options_starlark_flags(const Options *options, size_t *count);
 
+/* With the rows that flags override. */
 const Era *options_era(const Options *options);
-
-/* era_has, unless the feature's flag says otherwise. */
 bool options_era_has(const Options *options, EraFeature feature);
 
 /* Covers the era, Starlark flags and every flag that affects the plan. */

@@ -101,7 +101,10 @@ static bool detect_era(Options *options, const OptionsInput *input, Diag *err)
                       input->use_bazel_version, input->workspace};
     Str module_file = path_join(arena_forever(), input->workspace, STR("MODULE.bazel"));
     options->lacks_module_file = input->workspace.len && fs_kind(module_file) != OS_KIND_FILE;
-    return era_detect(&hints, &options->era, err);
+    if (!era_detect(&hints, &options->era, err))
+        return false;
+    options_settle_era(options);
+    return true;
 }
 
 const Options *options_parse(const OptionsInput *input, Diag *err)

@@ -6,7 +6,7 @@
 #ifndef THYME_STARLARK_VALUE_H
 #define THYME_STARLARK_VALUE_H
 
-#include "base/diag.h"
+#include "era/era.h"
 
 typedef struct Eval Eval;
 typedef struct Heap Heap;
@@ -84,6 +84,14 @@ static inline Object *value_to_object(Value v)
     return v.bits & 7 ? NULL : (Object *)(uintptr_t)v.bits;
 }
 
+/* ---- The era ---- */
+
+/* A process runs Starlark in one era, which is set before the first evaluation. Until then it is
+ * Bazel 7. The host's functions ask here too. */
+void starlark_set_era(const Era *era);
+bool starlark_era_has(EraFeature feature);
+bool starlark_era_explain(EraFeature feature, Diag *err); /* era_explain */
+
 /* ---- Heaps ---- */
 
 /* The calling thread's part of the frozen heap. An object made here is frozen from birth and may
@@ -148,6 +156,7 @@ typedef struct {
     const char *name;
     uint32_t types, flags;
     const Type *also; /* a host type that is taken besides `types`, or alone if those are zero */
+    EraFeature era;   /* without which it is not taken */
 } Param;
 
 /* A function or method written in C. One binder checks every call against `params`, and passes
@@ -156,12 +165,14 @@ typedef struct {
     const char *name;
     bool (*call)(Eval *ev, Value self, const Value *args, Value *result);
     const Param *params; /* ended by a row with no name; NULL for none */
+    EraFeature era;      /* without which it does not exist */
 } Builtin;
 
 /* An attribute that is computed when it is read. */
 typedef struct {
     const char *name;
     bool (*get)(Eval *ev, Value self, Value *result);
+    EraFeature era; /* without which it does not exist */
 } Field;
 
 typedef struct Visitor {

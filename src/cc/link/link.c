@@ -189,7 +189,7 @@ static bool takes_whole_archives(const CcFeatures *features, const LinkSpec *spe
 {
     const Config *config = features->config;
     return spec->makes_library && spec->prefers_static &&
-           !config_bool(config, FLAG_REMOVE_LEGACY_WHOLE_ARCHIVE) &&
+           starlark_era_has(ERA_LEGACY_WHOLE_ARCHIVE) &&
            !str_list_has(features->requested, STR("force_no_whole_archive")) &&
            (config_bool(config, FLAG_LEGACY_WHOLE_ARCHIVE) ||
             str_list_has(features->requested, STR("legacy_whole_archive")));
