@@ -82,8 +82,10 @@ static Plan *make_plan(Build *build, const AnalysisRequest *request, Fingerprint
         return NULL;
     Diag err;
     const Layout *layout = &build->inv->layout;
-    Plan *plan = build->code ? plan_store_add_unsealed(layout, writer, &err)
-                             : plan_store_add(layout, key, writer, build->front.graph, &err);
+    const char *name = build->trial_name ? build->trial_name : "unsealed";
+    Plan *plan = build->code || build->trial_name
+                     ? plan_store_add_unsealed(layout, name, writer, &err)
+                     : plan_store_add(layout, key, writer, build->front.graph, &err);
     if (!plan)
         build_add_error(build, &err);
     return plan;
@@ -105,7 +107,7 @@ bool build_analyse(Build *build, StrList patterns, Goal goal)
         return false;
     }
 
-    build->plan = plan_store_find(&inv->layout, key);
+    build->plan = build->trial_name ? NULL : plan_store_find(&inv->layout, key);
     if (!build->plan) {
         era_warn_if_partial(options_era(inv->options));
         request.base = front_base_package(inv);
@@ -173,4 +175,6 @@ void build_free(Build *build)
     if (build->plan)
         plan_close(build->plan);
     build->plan = NULL;
+    if (build->trial_name)
+        plan_store_drop_unsealed(&build->inv->layout, build->trial_name);
 }

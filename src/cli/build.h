@@ -16,6 +16,7 @@
 
 typedef struct {
     Invocation *inv;
+    const char *trial_name; /* if set, stored plans are left alone, and this one is not kept */
     Goal goal;
     Front front; /* opened only if no stored plan will do */
     Plan *plan;

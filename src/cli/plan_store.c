@@ -112,7 +112,12 @@ Plan *plan_store_add(const Layout *layout, Fingerprint key, PlanWriter *writer, 
     return plan;
 }
 
-Plan *plan_store_add_unsealed(const Layout *layout, PlanWriter *writer, Diag *err)
+Plan *plan_store_add_unsealed(const Layout *layout, const char *name, PlanWriter *writer, Diag *err)
 {
-    return save_and_open(writer, entry_path(layout, STR("unsealed"), ".partial"), err);
+    return save_and_open(writer, entry_path(layout, str_from(name), ".partial"), err);
+}
+
+void plan_store_drop_unsealed(const Layout *layout, const char *name)
+{
+    os_remove_file(OS_CWD, entry_path(layout, str_from(name), ".partial").ptr);
 }

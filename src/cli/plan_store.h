@@ -18,8 +18,10 @@ Plan *plan_store_find(const Layout *layout, Fingerprint key);
 Plan *plan_store_add(const Layout *layout, Fingerprint key, PlanWriter *writer, Graph *finished,
                      Diag *err);
 
-/* The same for what a failed analysis leaves. No later command finds it. */
-Plan *plan_store_add_unsealed(const Layout *layout, PlanWriter *writer, Diag *err);
+/* The same for a trial, or what a failed analysis leaves. No later command finds it. */
+Plan *plan_store_add_unsealed(const Layout *layout, const char *name, PlanWriter *writer,
+                              Diag *err);
+void plan_store_drop_unsealed(const Layout *layout, const char *name);
 
 Str plan_store_dir(const Layout *layout);
 

@@ -1,6 +1,7 @@
 #include "exec/action.h"
 
 #include "base/fs.h"
+#include "exec/cause.h"
 #include "exec/discovery.h"
 #include "exec/internal_action.h"
 #include "exec/keys.h"
@@ -129,7 +130,7 @@ static Step run_internal(Build *build, Task *task)
     build->result->ran_internal++;
     build->graph.nodes[task->node].flags |= NODE_STIRRED;
     if (keys_inputs_held(build, task, inputs))
-        keys_record(build, task, files, 0);
+        keys_record(build, task, files, files.count, 0);
     return STEP_DONE;
 }
 
@@ -157,6 +158,21 @@ static void key_runfiles(Build *build, Task *task, FileId tree)
     task->inputs = fingerprint_add(fingerprint_of(build->site->layout->workspace), &linked, 1);
 }
 
+static Cause find_cause(Build *build, Task *task)
+{
+    const PlanAction *action = plan_action(build->plan, task->id);
+    const ActionRecord *record = last_record(build, task->id);
+    U32List inputs = {0};
+    StrList env = {0};
+    if (record && action->kind != ACTION_RUNFILES) {
+        plan_flatten(&task->job.arena, build->plan, action->inputs, &inputs);
+        if (!action->depfile)
+            plan_flatten(&task->job.arena, build->plan, action->prunable, &inputs);
+        plan_flatten_strings(&task->job.arena, build->plan, action->env, &env);
+    }
+    return cause_find(build, task, record, inputs, env);
+}
+
 static Step visit(Build *build, Task *task)
 {
     const PlanAction *action = plan_action(build->plan, task->id);
@@ -178,6 +194,7 @@ static Step visit(Build *build, Task *task)
     if (keys_current_record(build, task, build->files[outputs.items[0]],
                             action->kind == ACTION_RUNFILES ? VIEW_STAT : VIEW_SOURCE))
         return STEP_DONE;
+    task->cause = find_cause(build, task);
     if (action->kind != ACTION_SPAWN)
         return run_internal(build, task);
     if (!build_read_traits(build, action->exec_info, task))
@@ -282,7 +299,7 @@ static Step conclude(Build *build, Task *task)
     task->recorded = keys_inputs_held(build, task, inputs) &&
                      discovered_files_held(build, task, files, output_count);
     if (task->recorded)
-        keys_record(build, task, files, 0);
+        keys_record(build, task, files, output_count, 0);
     return STEP_DONE;
 }
 

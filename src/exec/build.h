@@ -55,6 +55,7 @@ typedef struct {
     uint32_t id; /* an ActionId, or the index of a test run */
     TargetId owner;
     Fingerprint shape, inputs;
+    Cause cause;
     Traits traits;
     Str message;             /* in the job's arena */
     size_t sure_input_count; /* of Spawn.inputs; the rest count only if they are discovered */

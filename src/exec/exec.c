@@ -3,12 +3,11 @@
 
 #include "base/path.h"
 #include "exec/keys.h"
+#include "exec/records.h"
 #include "exec/scheduler.h"
 #include "exec/test_runs.h"
+#include "plan/history.h"
 #include "store/receipt.h"
-
-/* Raise it when the same plan would be carried out differently. */
-enum { EXEC_VERSION = 2 };
 
 bool exec_check_options(const ExecOptions *options, Diag *err)
 {
@@ -85,8 +84,8 @@ static bool run_graph(Build *build, Diag *err)
 static bool bring_up_to_date(Build *build, Receipt *stale, Str receipts, Diag *err)
 {
     build->table = (FileTable){.arena = build->arena, .root = build->site->root_dir};
-    Str path = path_join(build->arena, build->request->layout->state, STR("journal"));
-    build->journal = journal_open(path, EXEC_VERSION, &build->table, err);
+    build->journal = exec_open_journal(build->request->layout, &build->table, err);
+    plan_history_add(build->request->layout, build->plan, build->table.now_ns);
     if (stale) {
         receipt_vouch(stale, &build->table);
         receipt_close(stale);

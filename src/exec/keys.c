@@ -1,5 +1,6 @@
 #include "exec/keys.h"
 
+#include "exec/cause.h"
 #include "plan/expand.h"
 
 /* Fingerprints in a row, hashed a batch at a time. */
@@ -108,6 +109,7 @@ void keys_note_inherited(Build *build, StrList words)
             continue;
         Str name = str_copy(build->arena, word);
         vec_push(build->arena, &build->inherited, name);
+        cause_observe_variable(build, name);
     }
 }
 
@@ -149,7 +151,8 @@ const ActionRecord *keys_current_record(Build *build, const Task *task, const Fi
     return fingerprint_equal(record->key, chain_end(&chain)) ? record : NULL;
 }
 
-void keys_record(Build *build, const Task *task, FileEntries files, uint32_t outcome)
+void keys_record(Build *build, const Task *task, FileEntries files, size_t output_count,
+                 uint32_t outcome)
 {
     Chain chain;
     chain.count = 0;
@@ -158,9 +161,11 @@ void keys_record(Build *build, const Task *task, FileEntries files, uint32_t out
         chain_add(&chain, files.items[i]->content);
     ActionRecord head = {.shape = task->shape,
                          .key = chain_end(&chain),
+                         .cause = task->cause,
                          .duration_ms = task->job.result.duration_ms,
                          .peak_memory_mb = (uint32_t)(task->job.result.peak_memory >> 20),
-                         .outcome = outcome};
+                         .outcome = outcome,
+                         .output_count = (uint32_t)output_count};
     journal_put(build->journal, files.items[0], &head, files);
 }
 
@@ -192,19 +197,25 @@ static void add_runfiles(Arena *arena, const Plan *plan, FileId tree, U32List *f
         vec_push(arena, files, plan_link(plan, links.items[i])->file);
 }
 
+U32List keys_with_runfiles(Arena *arena, const Plan *plan, U32List files)
+{
+    U32List all = {0};
+    for (size_t i = 0; i < files.count; i++)
+        vec_push(arena, &all, files.items[i]);
+    for (size_t i = 0; i < all.count; i++)
+        if (plan_file(plan, all.items[i])->kind == FILE_RUNFILES)
+            add_runfiles(arena, plan, all.items[i], &all);
+    return all;
+}
+
 bool keys_inputs_held(Build *build, const Task *task, U32List files)
 {
     ArenaMark scratch = scratch_begin(build->arena);
-    U32List all = {0};
-    for (size_t i = 0; i < files.count; i++)
-        vec_push(scratch.arena, &all, files.items[i]);
+    U32List all = keys_with_runfiles(scratch.arena, build->plan, files);
     bool held = true;
-    for (size_t i = 0; held && i < all.count; i++) {
-        if (plan_file(build->plan, all.items[i])->kind == FILE_RUNFILES)
-            add_runfiles(scratch.arena, build->plan, all.items[i], &all);
-        else
-            held = keys_input_held(build, task, build->files[all.items[i]]);
-    }
+    for (size_t i = 0; held && i < all.count; i++)
+        held = plan_file(build->plan, all.items[i])->kind == FILE_RUNFILES ||
+               keys_input_held(build, task, build->files[all.items[i]]);
     arena_release(scratch);
     return held;
 }

@@ -30,8 +30,12 @@ Fingerprint keys_of_environment(Build *build, SetId env);
 const ActionRecord *keys_current_record(Build *build, const Task *task, const FileEntry *output,
                                         FileView view);
 
-/* Records a task that has run. `files` are observed, and the first is its first output. */
-void keys_record(Build *build, const Task *task, FileEntries files, uint32_t outcome);
+/* Records a task that has run. `files` are observed, and start with its outputs. */
+void keys_record(Build *build, const Task *task, FileEntries files, size_t output_count,
+                 uint32_t outcome);
+
+/* A copy of `files`, followed by all that the runfiles trees among them lead to. */
+U32List keys_with_runfiles(Arena *arena, const Plan *plan, U32List files);
 
 /* Whether these observed inputs are as they were. If not, warns and marks the build incomplete:
  * the outputs may stem from either version, so nothing may be recorded. */

@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "base/path.h"
+#include "exec/cause.h"
 #include "exec/discovery.h"
 #include "exec/keys.h"
 #include "exec/test_spawn.h"
@@ -41,7 +42,8 @@ static const ActionRecord *last_record(Build *build, uint32_t id)
     return entry_of(build, run_of(build, id), TEST_FILE_LOG)->record;
 }
 
-static void fill_spawn(Build *build, Arena *arena, const TestRun *run, Spawn *spawn)
+/* Returns the words that the rule and the user added to the environment. */
+static StrList fill_spawn(Build *build, Arena *arena, const TestRun *run, Spawn *spawn)
 {
     const TestResult *test = test_of(build, run);
     TestSpec spec = {build->site, &build->request->options, build->settings,
@@ -49,6 +51,7 @@ static void fill_spawn(Build *build, Arena *arena, const TestRun *run, Spawn *sp
     StrList variables = {0};
     test_spawn_fill(arena, &spec, spawn, &variables);
     keys_note_inherited(build, variables);
+    return variables;
 }
 
 static bool may_reuse(const Build *build, const Task *task, TestStatus status)
@@ -76,24 +79,26 @@ static Step visit(Build *build, Task *task)
         return task_fail(build, task);
     task->traits.exclusive |= build->settings->exclusive_tests;
 
-    ArenaMark scratch = scratch_begin(build->arena);
     Spawn spawn = {0};
-    fill_spawn(build, scratch.arena, run, &spawn);
+    StrList variables = fill_spawn(build, &task->job.arena, run, &spawn);
     const TestOptions *options = &build->request->options.test;
     Fingerprint checks = {options->check_sharding_support, options->check_premature_exit};
     task->shape = spawn_words_key(spawn_words_key(checks, spawn.argv), spawn.env);
     Contents inputs = {.missing = build->set_contents[target->wanted].missing};
     for (size_t i = 0; i < spawn.inputs.count; i++)
         keys_add_file(build, &inputs, spawn.inputs.items[i]);
-    arena_release(scratch);
     if (inputs.missing)
         return task_fail_missing(build, task, inputs.missing);
     task->inputs = inputs.contents;
 
     const ActionRecord *record =
         keys_current_record(build, task, entry_of(build, run, TEST_FILE_LOG), VIEW_SOURCE);
-    if (!record)
+    if (!record) {
+        task->cause =
+            cause_find(build, task, last_record(build, task->id), spawn.inputs, variables);
         return STEP_SPAWN;
+    }
+    task->cause = (Cause){record->shape, CAUSE_NO_REUSE};
     RunOutcome outcome = {record->duration_ms, record->outcome & ((1 << OUTCOME_STATUS_BITS) - 1),
                           (uint16_t)(record->outcome >> OUTCOME_STATUS_BITS)};
     if (!may_reuse(build, task, outcome.status))
@@ -272,7 +277,8 @@ static void record_run(Build *build, Task *task, TestStatus status)
     /* Without a new record, an old pass could outlast a later failure with the same log. */
     if (!held)
         task->shape = (Fingerprint){0};
-    keys_record(build, task, files, status | (uint32_t)run->attempts.count << OUTCOME_STATUS_BITS);
+    keys_record(build, task, files, output_count,
+                status | (uint32_t)run->attempts.count << OUTCOME_STATUS_BITS);
     task->recorded = held && status == TEST_PASSED;
     build->incomplete |= !may_reuse(build, task, status);
 }

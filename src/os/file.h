@@ -73,6 +73,7 @@ OsError os_make_dir(OsDir base, const char *path);
 OsError os_remove_file(OsDir base, const char *path); /* or a link */
 OsError os_remove_dir(OsDir base, const char *path);
 OsError os_rename(const char *from, const char *to); /* atomic; replaces a file */
+OsError os_hard_link(const char *file, const char *new_name);
 OsError os_set_mode(OsDir base, const char *path, uint32_t mode);
 OsError os_link_file(const char *target, OsDir base, const char *link);
 OsError os_link_dir(const char *target, OsDir base, const char *link); /* symlink or junction */

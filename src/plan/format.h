@@ -40,6 +40,7 @@ struct Plan {
     Str tables[TABLE_COUNT];
     Fingerprint id;
     OsMapping mapping; /* none while the plan is being written */
+    Sym path;          /* likewise */
 };
 
 static inline size_t table_padding(size_t size)

@@ -26,10 +26,8 @@ static bool find_tables(Plan *plan)
 Plan *plan_open(Str path)
 {
     Plan *plan = mem_alloc(sizeof *plan);
-    ArenaMark scratch = scratch_begin(NULL);
-    bool ok = os_map(str_cstr(scratch.arena, path), &plan->mapping) == OS_OK && find_tables(plan);
-    arena_release(scratch);
-    if (ok)
+    plan->path = sym_intern(path);
+    if (os_map(sym_cstr(plan->path), &plan->mapping) == OS_OK && find_tables(plan))
         return plan;
     plan_close(plan);
     return NULL;

@@ -50,6 +50,14 @@ void file_table_remember(FileTable *table, FileEntry *entry, const FileState *st
     note_unsaved(table, entry);
 }
 
+void file_table_note_content(FileTable *table, FileEntry *entry, Fingerprint content)
+{
+    if (entry->last.since_ns && entry->last.content == (content.lo ^ content.hi))
+        return;
+    entry->last = (Sighting){content.lo ^ content.hi, table->now_ns};
+    note_unsaved(table, entry);
+}
+
 static Fingerprint content_of(const FileState *state, FileView view)
 {
     Fingerprint content = {state->mark, 0};
@@ -152,6 +160,7 @@ static void observe(FileTable *table, FileEntry *entry, const Ancestor *above)
     entry->observed_at = ++table->observations;
     if (entry->kind == OS_KIND_DIR && view_follows_links(entry->view))
         observe_folder(table, entry, above);
+    file_table_note_content(table, entry, entry->content);
 }
 
 void file_table_observe(FileTable *table, FileEntry *entry)

@@ -9,15 +9,22 @@
 #include "base/map.h"
 #include "store/file_state.h"
 
+/* For explaining a rebuild, and never for deciding on one. */
+typedef struct {
+    uint64_t content; /* a short form of it */
+    int64_t since_ns; /* FileTable.now_ns of the build that first saw this content */
+} Sighting;
+
 typedef struct FileEntry FileEntry;
 typedef VEC(FileEntry *) FileEntries;
 
 struct FileEntry {
     Str path;        /* from the table's root, or absolute; ends in NUL */
     FileState known; /* the last that was hashed; the journal keeps it */
+    Sighting last;   /* likewise */
     uint32_t id;
     uint8_t view; /* FileView; set it before the first observation */
-    bool unsaved; /* `known` has changed, and the entry is in FileTable.unsaved */
+    bool unsaved; /* `known` or `last` has changed, and the entry is in FileTable.unsaved */
     bool looked, hashed;
 
     /* These describe the file once `observed` is set. Of a VIEW_STAT that was vouched for, only
@@ -42,6 +49,7 @@ typedef struct {
     StrMap by_path;
     size_t files_hashed;
     uint32_t observations;
+    int64_t now_ns; /* names this build: the time of day, but later than any earlier build */
 } FileTable;
 
 void file_table_free(FileTable *table);
@@ -54,6 +62,9 @@ void file_table_vouch(FileEntry *entry, StatMark mark);
 
 /* Takes a digest that somebody else has computed. */
 void file_table_remember(FileTable *table, FileEntry *entry, const FileState *state);
+
+/* Updates `last`. Observing does this; it is also for entries that stand for no file. */
+void file_table_note_content(FileTable *table, FileEntry *entry, Fingerprint content);
 
 void file_table_observe(FileTable *table, FileEntry *entry);
 void file_table_observe_all(FileTable *table, FileEntries entries); /* distinct; on all cores */

@@ -1,13 +1,15 @@
 #include "store/journal.h"
 
+#include "os/machine.h"
 #include "store/record_log.h"
 
-enum { JOURNAL_VERSION = 1, TAG_FILE = 1, TAG_ACTION = 2, MIN_DEAD_BYTES = 64 << 10 };
+enum { JOURNAL_VERSION = 2, TAG_FILE = 1, TAG_ACTION = 2, MIN_DEAD_BYTES = 64 << 10 };
 
 /* The first record of a file is followed by its path, and has the next free id. */
 typedef struct {
     uint32_t tag, id;
     FileState state;
+    Sighting last;
 } FileRecord;
 
 struct Journal {
@@ -43,6 +45,8 @@ static bool read_file(Journal *journal, Str payload)
     if (payload.len < sizeof *record || record->id >= table->entries.count)
         return false;
     table->entries.items[record->id]->known = record->state;
+    table->entries.items[record->id]->last = record->last;
+    table->now_ns = MAX(table->now_ns, record->last.since_ns + 1);
     return true;
 }
 
@@ -56,7 +60,11 @@ static bool read_action(Journal *journal, Str payload)
     for (size_t i = 0; i < record->file_count; i++)
         if (record->files[i] >= entries.count)
             return false;
+    for (size_t i = 0; i < MOST_CAUSES; i++)
+        if (record->cause.files[i] >= entries.count)
+            return false;
     set_record(journal, entries.items[record->output], record);
+    journal->table->now_ns = MAX(journal->table->now_ns, record->ran_ns + 1);
     return true;
 }
 
@@ -74,6 +82,7 @@ Journal *journal_open(Str path, uint16_t version, FileTable *table, Diag *err)
     assert(table->entries.count == 0);
     Journal *journal = ARENA_NEW(table->arena, Journal);
     journal->table = table;
+    table->now_ns = os_wall_ns();
     journal->log =
         record_log_open(path, JOURNAL_VERSION << 16 | version, read_record, journal, err);
     journal->saved_paths = table->entries.count;
@@ -82,7 +91,7 @@ Journal *journal_open(Str path, uint16_t version, FileTable *table, Diag *err)
 
 static void add_file(Journal *journal, FileEntry *entry, Str path)
 {
-    FileRecord record = {TAG_FILE, entry->id, entry->known};
+    FileRecord record = {TAG_FILE, entry->id, entry->known, entry->last};
     record_log_add(journal->log, (Str){(const char *)&record, sizeof record}, path);
     journal->bytes += sizeof record + path.len;
     entry->unsaved = false;
@@ -117,6 +126,7 @@ void journal_put(Journal *journal, FileEntry *output, const ActionRecord *head, 
     *record = *head;
     record->tag = TAG_ACTION;
     record->output = output->id;
+    record->ran_ns = journal->table->now_ns;
     record->file_count = (uint32_t)files.count;
     for (size_t i = 0; i < files.count; i++)
         record->files[i] = files.items[i]->id;

@@ -10,14 +10,34 @@
 #include "base/diag.h"
 #include "store/file_table.h"
 
+typedef enum {
+    CAUSE_FIRST_RUN, /* it had no record */
+    CAUSE_INPUTS,    /* `files` changed; if there are none, its shape did */
+    CAUSE_OUTPUTS,   /* `files`, which it had made, were removed or altered */
+    CAUSE_NO_REUSE,  /* nothing changed, but the last result of this test did not count */
+} CauseKind;
+
+enum { MOST_CAUSES = 6 };
+
+/* Why an action ran. */
+typedef struct {
+    Fingerprint earlier_shape;
+    uint32_t kind;               /* CauseKind */
+    uint32_t file_count;         /* may be more than are listed */
+    uint32_t files[MOST_CAUSES]; /* ids */
+} Cause;
+
 typedef struct ActionRecord {
     uint32_t tag;    /* the journal's own */
     uint32_t output; /* the id of its first output */
     Fingerprint shape;
     Fingerprint key; /* of its inputs and of the contents of `files` */
+    int64_t ran_ns;  /* FileTable.now_ns of its build; the journal sets it */
+    Cause cause;
     uint32_t duration_ms, peak_memory_mb;
     uint32_t outcome; /* of a test */
-    uint32_t file_count;
+    uint32_t output_count, file_count;
+    uint32_t unused;
     uint32_t files[]; /* ids: its outputs, and the inputs that showed only when it ran */
 } ActionRecord;
 

@@ -200,6 +200,11 @@ OsError os_rename(const char *from, const char *to)
     return os_check(rename(from, to));
 }
 
+OsError os_hard_link(const char *file, const char *new_name)
+{
+    return os_check(link(file, new_name));
+}
+
 OsError os_set_mode(OsDir base, const char *path, uint32_t mode)
 {
     return os_check(fchmodat(dir_fd(base), path, mode, 0));
