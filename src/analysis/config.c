@@ -346,7 +346,10 @@ static const struct {
 void draft_make_exec(ConfigDraft *draft)
 {
     draft->is_exec = true;
+    bool shares_crosstool = !draft->flags[FLAG_HOST_CROSSTOOL_TOP].count;
     for (FlagId id = 0; id < FLAG_COUNT; id++) {
+        if (shares_crosstool && (id == FLAG_HOST_CROSSTOOL_TOP || id == FLAG_HOST_COMPILER))
+            continue;
         Str name = str_from(flag_info(id)->name);
         FlagId plain;
         if (flag_info(id)->effect == AFFECTS_CONFIG && str_drop_prefix(&name, STR("host_")) &&

@@ -104,6 +104,7 @@ static Label unmet_constraint(const Configured *platform, ValueSpan constraints)
 
 typedef struct {
     Label declaration, implementation; /* NO_LABEL if none fits */
+    bool is_by_flag;
     StrList rejections;
 } Match;
 
@@ -222,6 +223,21 @@ static bool explain_if_asked(const Search *search, const Match *match, Diag *err
     return true;
 }
 
+/* Before platforms chose the C++ toolchain, --crosstool_top did, whatever was registered. But if
+ * that is left at this machine's toolchain, it cannot be what a build for another platform wants.
+ */
+static bool is_chosen_by_flag(const Search *search)
+{
+    const Config *config = search->config;
+    if (starlark_era_has(ERA_CC_TOOLCHAIN_RESOLUTION) ||
+        !label_equal(search->type, label_from_literal("@@bazel_tools//tools/cpp:toolchain_type")))
+        return false;
+    return label_equal(config_label(config, FLAG_PLATFORMS),
+                       config_label(config, FLAG_HOST_PLATFORM)) ||
+           !label_equal(config_label(config, FLAG_CROSSTOOL_TOP),
+                        label_from_literal("@@bazel_tools//tools/cpp:toolchain"));
+}
+
 /* A key's label is the type, and its `extra` the label of the execution platform. */
 static const void *compute_match(Task *task, NodeKey key, Diag *err)
 {
@@ -232,6 +248,12 @@ static const void *compute_match(Task *task, NodeKey key, Diag *err)
         return NULL;
 
     Match *match = ARENA_NEW(arena_forever(), Match);
+    if (is_chosen_by_flag(&search)) {
+        match->declaration = match->implementation =
+            config_label(search.config, FLAG_CROSSTOOL_TOP);
+        match->is_by_flag = true;
+        return match;
+    }
     RegisteredWalk walk = {.task = task, .config = search.config, .type = search.type};
     while (!match->declaration.id) {
         const Target *target;
@@ -401,6 +423,14 @@ static bool get_implementation(const Resolution *r, const Match *match, const Co
     if (toolchain && (toolchain->incompatible ||
                       value_is_set(configured_provider(toolchain, &toolchain_info_provider))))
         return true;
+    if (match->is_by_flag) {
+        if (toolchain)
+            diag_set(err, "missing-provider", toolchain->target->loc,
+                     "%s is not a cc_toolchain_suite", label_cstr(toolchain->label));
+        return diag_note(err, options_loc(task_options(r->task), FLAG_CROSSTOOL_TOP),
+                         "%s is the value of --%scrosstool_top", label_cstr(match->implementation),
+                         config_is_exec(r->config) ? "host_" : "");
+    }
     if (toolchain)
         diag_set(err, "missing-provider", toolchain->target->loc,
                  "%s does not return platform_common.ToolchainInfo", label_cstr(toolchain->label));

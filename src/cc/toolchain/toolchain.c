@@ -154,7 +154,7 @@ static bool resolve_include_dir(RuleContext *ctx, const CcToolchain *toolchain, 
         Str package = str_slice(written, written.len - rest.len, package_end);
         Label label;
         if (!load_parse_label(ctx->in.task, str_concat(ctx->arena, package, STR(":all")),
-                              label_package(ctx->label), &label, err))
+                              label_package(toolchain->label), &label, err))
             return diag_locate(err, ctx->in.rule->loc);
         base = package_exec_path(ctx->arena, label_package(label));
         rest = str_skip(written, package_end + 2);
@@ -174,15 +174,15 @@ static bool resolve_include_dir(RuleContext *ctx, const CcToolchain *toolchain, 
     return true;
 }
 
-const CcToolchain *cc_toolchain_new(RuleContext *ctx, const CcConfig *config, ToolchainFiles files,
-                                    ToolchainSupport supports, Diag *err)
+const CcToolchain *cc_toolchain_new(RuleContext *ctx, const CcConfig *config,
+                                    const ToolchainParts *parts, Diag *err)
 {
     CcToolchain *toolchain = heap_new(heap_frozen(), &cc_toolchain_type.type, sizeof *toolchain);
     toolchain->config = config;
-    toolchain->label = ctx->label;
-    toolchain->dir = package_exec_path(arena_forever(), label_package(ctx->label));
-    toolchain->files = files;
-    toolchain->supports = supports;
+    toolchain->label = parts->label;
+    toolchain->dir = package_exec_path(arena_forever(), label_package(parts->label));
+    toolchain->files = parts->files;
+    toolchain->supports = parts->supports;
     toolchain->compiler = frozen_string(config->compiler);
     toolchain->cpu = frozen_string(config->cpu);
     toolchain->libc = frozen_string(config->libc);

@@ -18,6 +18,15 @@ typedef struct {
     bool param_files, header_parsing;
 } ToolchainSupport;
 
+/* What a cc_toolchain rule says, apart from its configuration. Frozen from birth. */
+typedef struct {
+    Object header;
+    Label label;
+    ToolchainFiles files;
+    ToolchainSupport supports;
+    Str identifier, cpu, compiler; /* which toolchain of a CROSSTOOL file it is; may be empty */
+} ToolchainParts;
+
 typedef struct {
     Object header;
     const CcConfig *config;
@@ -37,8 +46,8 @@ typedef struct {
 extern const Provider cc_toolchain_info_provider;
 extern const RecordType cc_toolchain_type;
 
-const CcToolchain *cc_toolchain_new(RuleContext *ctx, const CcConfig *config, ToolchainFiles files,
-                                    ToolchainSupport supports, Diag *err);
+const CcToolchain *cc_toolchain_new(RuleContext *ctx, const CcConfig *config,
+                                    const ToolchainParts *parts, Diag *err);
 
 /* The one that was resolved for a rule of CC_TOOLCHAIN_TYPE. */
 const CcToolchain *cc_toolchain_find(RuleContext *ctx, Diag *err);

@@ -1,4 +1,4 @@
-load(":toolchain_facts.bzl", "cc_flags", "compiler_flag", "optional_cc_toolchain")
+load(":toolchain_facts.bzl", "DEFAULT_SUITE", "cc_flags", "compiler_flag", "optional_cc_toolchain")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -19,7 +19,7 @@ optional_cc_toolchain(name = "optional_current_cc_toolchain")
 # The default of --crosstool_top.
 alias(
     name = "toolchain",
-    actual = ":current_cc_toolchain",
+    actual = DEFAULT_SUITE,
 )
 
 # For `flag_values` of a config_setting: "gcc", "clang", ...

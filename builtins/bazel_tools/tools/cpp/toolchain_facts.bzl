@@ -2,6 +2,10 @@
 
 load(":toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
 
+_BY_PLATFORM = native._era_has("CC_TOOLCHAIN_RESOLUTION")
+
+DEFAULT_SUITE = ":current_cc_toolchain" if _BY_PLATFORM else "@local_config_cc//:toolchain"
+
 def _compiler_flag(ctx):
     toolchain = find_cpp_toolchain(ctx, mandatory = False)
     return [config_common.FeatureFlagInfo(value = toolchain.compiler if toolchain else "")]

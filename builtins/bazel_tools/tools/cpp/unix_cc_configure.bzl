@@ -26,9 +26,12 @@ package(default_visibility = ["//visibility:public"])
 
 filegroup(name = "empty")
 
-alias(
+cc_toolchain_suite(
     name = "toolchain",
-    actual = ":cc-compiler-{cpu}",
+    toolchains = {{
+        "{cpu}": ":cc-compiler-{cpu}",
+        "{cpu}|{compiler}": ":cc-compiler-{cpu}",
+    }},
 )
 
 cc_toolchain(
@@ -164,6 +167,13 @@ def _link_settings(repository_ctx, cc, is_clang, ld):
         supports_start_end_lib = linker != None,
     )
 
+def _write_build(repository_ctx, cpu, settings):
+    repository_ctx.file("BUILD", _BUILD.format(
+        cpu = cpu,
+        compiler = repr(settings["compiler"])[1:-1],
+        settings = as_attributes(settings),
+    ))
+
 def configure_unix_toolchain(repository_ctx, cpu_value, overriden_tools):
     """Writes the BUILD file of @local_config_cc."""
     cc, family = _find_compiler(repository_ctx, overriden_tools)
@@ -184,7 +194,7 @@ def configure_unix_toolchain(repository_ctx, cpu_value, overriden_tools):
     settings |= _compile_settings(repository_ctx, cc, family == "clang")
     settings |= _link_settings(repository_ctx, cc, family == "clang", tools["ld"])
 
-    repository_ctx.file("BUILD", _BUILD.format(cpu = cpu_value, settings = as_attributes(settings)))
+    _write_build(repository_ctx, cpu_value, settings)
 
 def configure_unix_cross_toolchain(repository_ctx, target, cpu_value):
     """Writes the BUILD file of a repository for the GCC of another Linux."""
@@ -202,4 +212,4 @@ def configure_unix_cross_toolchain(repository_ctx, target, cpu_value):
         link_libs = _LINK_LIBS,
         opt_link_flags = ["-Wl,--gc-sections"],
     ) | _compile_settings(repository_ctx, cc, False)
-    repository_ctx.file("BUILD", _BUILD.format(cpu = cpu_value, settings = as_attributes(settings)))
+    _write_build(repository_ctx, cpu_value, settings)
