@@ -18,6 +18,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +29,9 @@ ROOT = Path(__file__).resolve().parent.parent
 THYME = Path(os.environ.get("THYME", ROOT / "build-test" / "thyme")).absolute()
 # For runs this short, the JVM's optimising compiler costs more than it saves.
 BAZEL = [ROOT / "tools" / "oracle", "7.7.1", "--host_jvm_args=-XX:TieredStopAtLevel=1"]
+
+# The Python that runs the tests has the libraries that `thyme wheel` reads metadata with.
+os.environ["THYME_METADATA_PYTHON"] = sys.executable
 
 
 def pytest_addoption(parser):

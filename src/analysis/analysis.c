@@ -9,7 +9,9 @@
 #include "analysis/state.h"
 #include "analysis/suites.h"
 #include "analysis/target.h"
+#include "analysis/toolchains.h"
 #include "base/shell.h"
+#include "load/label_value.h"
 
 /* How many requested targets are queued ahead of the one being written to the plan. A target that
  * has started holds memory until its dependencies finish, so they must not all start at once. */
@@ -157,7 +159,11 @@ static bool request_built(Planner *planner, Selected selected, const Configured 
                          ? (StrList){&sources, 1}
                          : options_list(planner->options, FLAG_OUTPUT_GROUPS);
     SetId wanted = emit_wanted(planner->emitter, target, groups);
+    PlanPackage package = {0};
+    if (planner->request->goal == GOAL_WHEEL)
+        package = emit_package(planner->emitter, target);
     PlanTarget *row = plan_edit_target(planner->writer, id);
+    row->package = package;
     if (target->target != selected.target) {
         /* As in Bazel, an alias of a test can be run, but is no test. */
         name_row(planner, row, selected.target);
@@ -286,6 +292,29 @@ static void plan_run_under(Planner *planner)
     report_failure(planner, key, &err);
 }
 
+/* ---- The target platform ---- */
+
+/* One that cannot be analysed is left for the targets that need it to report. */
+static void plan_platform(Planner *planner)
+{
+    Diag fault = {0};
+    const Configured *platform = graph_get(planner->task, target_platform_key(planner->config), &fault);
+    if (!platform)
+        return;
+    Value constraints = platform_constraints(platform), setting, value;
+    for (size_t at = 0; dict_next(constraints, &at, &setting, &value);) {
+        Label setting_label, value_label;
+        if (!value_as_label(setting, &setting_label) || !value_as_label(value, &value_label))
+            continue;
+        Str kind = sym_str(label_name(setting_label));
+        if (!str_is(kind, "os") && !str_is(kind, "cpu"))
+            continue;
+        StrId name = plan_add_str(planner->writer, sym_str(label_name(value_label)));
+        PlanInfo *info = plan_edit_info(planner->writer);
+        *(str_is(kind, "os") ? &info->os : &info->cpu) = name;
+    }
+}
+
 /* ---- The whole ---- */
 
 static bool plan_request(Planner *planner, Diag *err)
@@ -311,6 +340,8 @@ static bool plan_request(Planner *planner, Diag *err)
     plan_targets(planner, &selection);
     if (!planner->failures.must_stop)
         plan_run_under(planner);
+    if (!planner->failures.must_stop && selection.targets.count)
+        plan_platform(planner);
     return true;
 }
 

@@ -87,7 +87,7 @@ void build_report_outputs(const Build *build)
 {
     const Options *options = build->inv->options;
     Buf text = {.arena = arena_forever()};
-    if (build->goal != GOAL_SOURCES &&
+    if (build->goal != GOAL_SOURCES && build->goal != GOAL_WHEEL &&
         (int64_t)tally_requested(build->plan).targets <= options_int(options, FLAG_SHOW_RESULT)) {
         for (size_t i = 0; i < plan_requested(build->plan).count; i++)
             add_result(build, i, &text);

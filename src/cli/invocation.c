@@ -37,6 +37,16 @@ static Str system_rc_path(void)
                            : STR("");
 }
 
+static bool read_options(Invocation *inv, Diag *err)
+{
+    const Options *options = options_parse(&inv->input, err);
+    if (!options)
+        return false;
+    inv->options = options;
+    inv->arguments = options_expansion(options)->arguments;
+    return true;
+}
+
 bool invocation_begin(Invocation *inv, Str program, StrList words, Diag *err)
 {
     Arena *arena = arena_forever();
@@ -51,7 +61,7 @@ bool invocation_begin(Invocation *inv, Str program, StrList words, Diag *err)
     inv->layout.workspace = find_workspace(inv->layout.working_dir);
 
     Str home = str_from(os_home_dir());
-    OptionsInput input = {
+    inv->input = (OptionsInput){
         .words = words,
         .workspace = inv->layout.workspace,
         .working_dir = inv->layout.working_dir,
@@ -59,11 +69,13 @@ bool invocation_begin(Invocation *inv, Str program, StrList words, Diag *err)
         .home_rc = home.len ? path_join(arena, home, STR(".bazelrc")) : home,
         .use_bazel_version = str_from(os_getenv("USE_BAZEL_VERSION")),
     };
-    inv->options = options_parse(&input, err);
-    if (!inv->options)
-        return false;
-    inv->arguments = options_expansion(inv->options)->arguments;
-    return true;
+    return read_options(inv, err);
+}
+
+bool invocation_add_defaults(Invocation *inv, StrList flags, Diag *err)
+{
+    inv->input.defaults = flags;
+    return read_options(inv, err);
 }
 
 Str invocation_path(const Invocation *inv, Str typed)

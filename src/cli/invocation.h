@@ -10,6 +10,7 @@ typedef struct {
     Str program; /* "thyme", or "bazel" through a link */
     const Options *options;
     StrList arguments; /* the words after the command that are not flags */
+    OptionsInput input; /* that the options were read from */
     int64_t started_ns;
 
     /* `workspace` is empty outside one. invocation_lay_out sets all after `working_dir`. */
@@ -21,6 +22,9 @@ typedef struct {
 
 /* Finds the workspace and reads the options. Writes nothing. */
 MUST_USE bool invocation_begin(Invocation *inv, Str program, StrList words, Diag *err);
+
+/* Reads the options again, with `flags` after the rc files' and before the command line's. */
+MUST_USE bool invocation_add_defaults(Invocation *inv, StrList flags, Diag *err);
 
 /* Chooses the output base, and makes its folder. Fails outside a workspace. */
 MUST_USE bool invocation_lay_out(Invocation *inv, Diag *err);

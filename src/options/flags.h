@@ -42,6 +42,7 @@ enum {
     IN_FETCH = 1 << 12,
     IN_MOD = 1 << 13,
     IN_TOOLS = 1 << 14, /* the commands that Bazel lacks */
+    IN_WHEEL = 1 << 15,
 };
 
 typedef enum {

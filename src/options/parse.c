@@ -95,6 +95,18 @@ static bool choose_scope(Options *options, RcWords *words, Diag *err)
     return strcmp(options->command, "rc") != 0 || (options->scope = take_subject(words, err));
 }
 
+static RcWords after_defaults(StrList defaults, RcWords words)
+{
+    if (!defaults.count)
+        return words;
+    RcWords all = {0};
+    for (size_t i = 0; i < defaults.count; i++)
+        vec_push(arena_forever(), &all, (RcWord){defaults.items[i]});
+    for (size_t i = 0; i < words.count; i++)
+        vec_push(arena_forever(), &all, words.items[i]);
+    return all;
+}
+
 static bool detect_era(Options *options, const OptionsInput *input, Diag *err)
 {
     EraHints hints = {options_string(options, FLAG_ERA), options_loc(options, FLAG_ERA),
@@ -122,7 +134,7 @@ const Options *options_parse(const OptionsInput *input, Diag *err)
         !check_startup_lines(&options->expansion.uses, err))
         return NULL;
     if (!choose_scope(options, &words, err) ||
-        !expand_command(&rc, options->scope, words, &options->expansion, err) ||
+        !expand_command(&rc, options->scope, after_defaults(input->defaults, words), &options->expansion, err) ||
         !options_resolve(options, err) || !detect_era(options, input, err))
         return NULL;
     return options;

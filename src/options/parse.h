@@ -11,6 +11,7 @@ typedef struct {
     Str workspace, working_dir;
     Str system_rc, home_rc;
     Str use_bazel_version;
+    StrList defaults; /* flags that count as if they stood right after the command */
 } OptionsInput;
 
 /* With no command in the words, the command is `help`. Warnings go to report(). */

@@ -143,6 +143,12 @@ enum {
     TARGET_FOR_TOOL = 1 << 6,
 };
 
+/* What a requested target gives a Python package. Only a plan for a wheel has it. */
+typedef struct {
+    SetId runfiles, links, root_links; /* as in an ACTION_RUNFILES */
+    SetId imports;                     /* words: PyInfo's folders, from the top of the runfiles */
+} PlanPackage;
+
 /* A configured rule or an aspect on one; or a requested file. */
 typedef struct {
     StrId label, kind; /* "//a:b", "cc_library" */
@@ -164,6 +170,8 @@ typedef struct {
     StrId log_dir;   /* "bazel-out/k8-opt/testlogs/a/b" */
     SetId exec_info; /* of a test, as in an action */
     SetId shell_env; /* of a test: the configuration's, which --test_env and then `env` override */
+
+    PlanPackage package;
 } PlanTarget;
 
 typedef struct {
@@ -172,6 +180,8 @@ typedef struct {
     SetId repositories;   /* words: the folders of external/ that files of the plan lie in */
     TargetId run_under;   /* the target of --run_under, if that is a label */
     uint32_t package_count;
+    StrId os, cpu; /* of the target platform, as @platforms spells them; empty if it has none */
+    FileId python; /* for a wheel: an ACTION_WRITE's output that names the toolchain's Python */
 } PlanInfo;
 
 typedef struct Plan Plan;

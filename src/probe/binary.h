@@ -48,6 +48,7 @@ typedef struct {
     StrList delayed;   /* PE: libraries that are loaded on first use */
     StrList run_paths; /* one folder each, with $ORIGIN as it is written */
     bool has_runpath;  /* they are DT_RUNPATH, which unlike DT_RPATH serves only direct needs */
+    uint64_t run_path_offset; /* in the file, of the string that joins them */
     VEC(BinaryVersion) needed_versions;
     StrList defined_versions;
 

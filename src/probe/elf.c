@@ -279,6 +279,7 @@ static void read_dynamic(Elf *elf)
     }
     out->has_runpath = find_tag(elf, TAG_RUNPATH, &value);
     if (out->has_runpath || find_tag(elf, TAG_RPATH, &value)) {
+        out->run_path_offset = elf->strings + value;
         for (Str rest = string(elf, value), folder; str_next(&rest, ':', &folder);)
             vec_push(elf->r->arena, &out->run_paths, folder);
     }

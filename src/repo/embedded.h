@@ -2,12 +2,7 @@
 #ifndef THYME_REPO_EMBEDDED_H
 #define THYME_REPO_EMBEDDED_H
 
-#include "base/str.h"
-
-typedef struct {
-    Str path; /* "bazel_tools/tools/BUILD" */
-    Str text;
-} EmbeddedFile;
+#include "base/embedded.h"
 
 /* Sorted by path, so the files of one repository stand together. */
 extern const EmbeddedFile embedded_files[];

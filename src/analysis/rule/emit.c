@@ -324,3 +324,26 @@ SetId emit_wanted(Emitter *emitter, const Configured *target, StrList output_gro
     arena_release(scratch);
     return set;
 }
+
+/* PyInfo belongs to a folder above this one, so it is known by its name. */
+static Value python_imports(const Configured *target)
+{
+    for (size_t i = 0; i < target->provider_count; i++) {
+        const Provider *provider = provider_of(target->providers[i]);
+        if (provider && provider->name && strcmp(provider->name, "PyInfo") == 0)
+            return struct_get(target->providers[i], SYM("imports"));
+    }
+    return VALUE_UNSET;
+}
+
+PlanPackage emit_package(Emitter *emitter, const Configured *target)
+{
+    PlanPackage package = {.imports = set_writer_words(emitter->sets, python_imports(target))};
+    const Runfiles *runfiles = target->default_runfiles;
+    if (runfiles) {
+        package.runfiles = set_writer_files(emitter->sets, runfiles->files);
+        package.links = set_writer_links(emitter->sets, runfiles->links);
+        package.root_links = set_writer_links(emitter->sets, runfiles->root_links);
+    }
+    return package;
+}

@@ -18,4 +18,6 @@ MUST_USE bool emit_target(Emitter *emitter, const Configured *target, TargetId *
 /* All that a request for the target builds, given the items of --output_groups. */
 SetId emit_wanted(Emitter *emitter, const Configured *target, StrList output_groups);
 
+PlanPackage emit_package(Emitter *emitter, const Configured *target);
+
 #endif

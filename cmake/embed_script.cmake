@@ -1,4 +1,4 @@
-# A script: writes to OUT the C table of the files that LIST names below the folder ROOT.
+# A script: writes to OUT the C table NAME of the files that LIST names below the folder ROOT.
 file(READ ${LIST} paths)
 string(STRIP "${paths}" paths)
 set(arrays "")
@@ -12,6 +12,6 @@ foreach(path ${paths})
          "    {STR_INIT(\"${path}\"), {(const char *)file${index}, sizeof file${index} - 1}},\n")
   math(EXPR index "${index} + 1")
 endforeach()
-file(WRITE ${OUT} "#include \"repo/embedded.h\"\n${arrays}"
-                  "const EmbeddedFile embedded_files[] = {\n${rows}};\n"
-                  "const size_t embedded_file_count = ${index};\n")
+file(WRITE ${OUT} "#include \"base/embedded.h\"\n${arrays}"
+                  "const EmbeddedFile ${NAME}_files[] = {\n${rows}};\n"
+                  "const size_t ${NAME}_file_count = ${index};\n")
