@@ -1,5 +1,6 @@
 #include "cli/findings_io.h"
 
+#include "base/json.h"
 #include "cli/console.h"
 #include "cli/wording.h"
 
@@ -10,29 +11,25 @@ bool findings_begin(Findings *findings, const Options *options, Diag *err)
            diag_locate(err, options_loc(options, FLAG_SILENCE));
 }
 
-static int append(const char *bytes, size_t size, void *out)
-{
-    buf_add_bytes(out, bytes, size);
-    return 0;
-}
-
 ExitCode findings_print(const Findings *findings, const Options *options, json_t *more)
 {
+    ExitCode code = findings_exit_code(findings);
     if (options_bool(options, FLAG_JSON)) {
         json_t *answer = findings_json(findings);
         if (more)
             json_object_update(answer, more);
         Buf text = {0};
-        json_dump_callback(answer, append, &text, JSON_INDENT(2));
-        buf_add_char(&text, '\n');
-        console_print(TEXT_ANSWER, buf_str(&text));
+        Diag err;
+        if (json_append(&text, answer, JSON_INDENT(2), &err))
+            console_print(TEXT_ANSWER, buf_str(&text));
+        else
+            code = console_fail(&err);
         buf_free(&text);
-        json_decref(answer);
     } else {
         findings_report(findings);
     }
     json_decref(more);
-    return findings_exit_code(findings);
+    return code;
 }
 
 void findings_summarize(const Findings *findings, const Options *options, Str subject)

@@ -7,6 +7,7 @@ enum { LIKE_QUERY = IN_ALL | IN_LOADING, LIKE_BUILD = LIKE_QUERY | IN_BUILD };
 static const CommandScope scopes[] = {
     {"analyze-profile", "always common analyze-profile", IN_ALL},
     {"aquery", "always common build aquery", LIKE_BUILD | IN_AQUERY},
+    {"audit", "always common audit", IN_ALL | IN_TOOLS},
     {"build", "always common build", LIKE_BUILD},
     {"canonicalize-flags", "always common build canonicalize-flags", LIKE_BUILD},
     {"clean", "always common build clean", LIKE_BUILD | IN_CLEAN},
