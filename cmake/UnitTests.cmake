@@ -1,6 +1,9 @@
 # tests/unit/FOLDER/NAME_test.c is one cmocka program, linked with that folder of src/ and with
 # the other C files beside it.
 find_package(cmocka REQUIRED)
+if(THYME_WINDOWS_LIBRARIES)
+  file(COPY ${THYME_WINDOWS_LIBRARIES}/bin/cmocka.dll DESTINATION ${PROJECT_BINARY_DIR})
+endif()
 
 file(GLOB support CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/unit/support/*.c)
 add_library(test_support STATIC ${support})

@@ -1,31 +1,28 @@
 #include "base/digest.h"
 
-/* These calls are deprecated, but their successors bring in all of OpenSSL's providers and would
- * take longer to start than Thyme takes to run. */
-#define OPENSSL_SUPPRESS_DEPRECATED
-#include <openssl/sha.h>
+#include "os/crypto.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-_Static_assert(sizeof(SHA256_CTX) <= sizeof((Digester *)0)->opaque, "Digester is too small");
+_Static_assert(OS_SHA256_STATE <= sizeof((Digester *)0)->opaque, "Digester is too small");
 
 void digester_init(Digester *digester)
 {
-    SHA256_Init((SHA256_CTX *)digester->opaque);
+    os_hash_begin(OS_SHA256, digester->opaque);
     digester->size = 0;
 }
 
 void digester_add(Digester *digester, const void *bytes, size_t size)
 {
-    SHA256_Update((SHA256_CTX *)digester->opaque, bytes, size);
+    os_hash_add(OS_SHA256, digester->opaque, bytes, size);
     digester->size += size;
 }
 
 Digest digester_end(Digester *digester)
 {
     Digest digest = {.size = digester->size};
-    SHA256_Final(digest.bytes, (SHA256_CTX *)digester->opaque);
+    os_hash_end(OS_SHA256, digester->opaque, digest.bytes);
     return digest;
 }
 

@@ -1,7 +1,9 @@
 #include "base/fs.h"
 
 #include "base/path.h"
+#include "os/link.h"
 #include "os/machine.h"
+#include "os/traits.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -27,6 +29,10 @@ bool fs_fail(Diag *err, const char *verb, Str path, OsError error)
 {
     diag_set(err, "file-system", NO_LOC, "cannot %s '" STR_FMT "': %s", verb, STR_ARG(path),
              os_error_text(error));
+    if (error == OS_BUSY)
+        diag_fix(err, "close the program that has it open");
+    else if (error == OS_NO_LINKS)
+        diag_fix(err, "turn on Developer Mode in the settings of Windows, and use an NTFS drive");
     err->exit_code = EXIT_ENVIRONMENT;
     return false;
 }
@@ -155,20 +161,29 @@ bool fs_write_parts(Str path, const Str *parts, size_t count, uint32_t mode, Dia
     return check(switch_to(temporary, path, error), "write", path, err);
 }
 
-bool fs_link(Str target, Str link, bool to_dir, Diag *err)
+typedef OsError (*LinkMaker)(const char *target, OsDir base, const char *link);
+
+static bool put_link(LinkMaker make, Str target, Str link, Diag *err)
 {
     CPath name, target_name;
-    char current[OS_PATH_MAX];
-    OsError error = os_read_link(OS_CWD, c_path(&name, link), current);
-    if (!error && str_is(target, current))
+    if (os_link_is_current(c_path(&target_name, target), OS_CWD, c_path(&name, link)))
         return true;
 
-    OsError (*make)(const char *, OsDir, const char *) = to_dir ? os_link_dir : os_link_file;
     const char *temporary = temporary_beside(&name, link);
-    error = make(c_path(&target_name, target), OS_CWD, temporary);
+    OsError error = make(target_name.text, OS_CWD, temporary);
     if (error == OS_NOT_FOUND && (error = make_dirs(path_dirname(link))) == OS_OK)
         error = make(target_name.text, OS_CWD, temporary);
     return check(switch_to(temporary, link, error), "make the link", link, err);
+}
+
+bool fs_link(Str target, Str link, bool to_dir, Diag *err)
+{
+    return put_link(to_dir ? os_link_dir : os_link_file, target, link, err);
+}
+
+bool fs_link_symbolic(Str target, Str link, Diag *err)
+{
+    return put_link(os_link_symbolic, target, link, err);
 }
 
 typedef struct {
@@ -242,10 +257,13 @@ Str fs_which(Arena *arena, Str name, Str search_path)
         if (!path_is_absolute(dir))
             continue;
         ArenaMark mark = arena_mark(arena);
-        Str path = path_join(arena, dir, name);
-        OsStat st;
-        if (fs_stat(path, &st) == OS_OK && st.kind == OS_KIND_FILE && (st.mode & 0111))
-            return path;
+        StrList paths = path_program_names(arena, path_join(arena, dir, name));
+        for (size_t i = 0; i < paths.count; i++) {
+            OsStat st;
+            if (!fs_stat(paths.items[i], &st) && st.kind == OS_KIND_FILE && (st.mode & 0111))
+                return os_traits.takes_backslashes ? path_normalize(arena, paths.items[i])
+                                                   : paths.items[i];
+        }
         arena_release(mark);
     }
     return STR("");

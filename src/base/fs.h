@@ -28,8 +28,9 @@ MUST_USE bool fs_make_dirs(Str path, Diag *err);
 MUST_USE bool fs_remove(Str path, Diag *err);
 
 /* Makes `link` lead to `target`, replacing a file or link that is there. Makes missing parent
- * folders, and writes nothing if the link is already right. */
+ * folders, and writes nothing if the link is already right. A file may be copied: see os/link.h. */
 MUST_USE bool fs_link(Str target, Str link, bool to_dir, Diag *err);
+MUST_USE bool fs_link_symbolic(Str target, Str link, Diag *err); /* never a copy or a junction */
 
 typedef struct {
     Str name;

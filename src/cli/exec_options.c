@@ -1,11 +1,21 @@
 #include "cli/exec_options.h"
 
+#include "os/traits.h"
+
 static CacheTests read_cache_tests(const Options *options)
 {
     Str value = options_string(options, FLAG_CACHE_TEST_RESULTS);
     if (str_is(value, "auto"))
         return CACHE_TESTS_AUTO;
     return str_is(value, "yes") ? CACHE_TESTS_YES : CACHE_TESTS_NO;
+}
+
+static RunfilesTrees read_runfiles_trees(const Options *options)
+{
+    Str value = options_string(options, FLAG_ENABLE_RUNFILES);
+    if (str_is(value, "auto"))
+        return os_traits.copies_files ? TREES_FOR_PYTHON : TREES_ALWAYS;
+    return str_is(value, "yes") ? TREES_ALWAYS : TREES_NEVER;
 }
 
 static TestOptions read_test_options(const Options *options)
@@ -61,6 +71,7 @@ bool exec_options_read(const Options *options, ExecOptions *out, Diag *err)
         .keep_going = options_bool(options, FLAG_KEEP_GOING),
         .sandbox_debug = options_bool(options, FLAG_SANDBOX_DEBUG),
         .build_runfile_links = options_bool(options, FLAG_BUILD_RUNFILE_LINKS),
+        .runfiles_trees = read_runfiles_trees(options),
         .legacy_external_runfiles = options_era_has(options, ERA_LEGACY_EXTERNAL_RUNFILES),
         .test = read_test_options(options),
     };

@@ -6,6 +6,7 @@
 #include "exec/records.h"
 #include "exec/scheduler.h"
 #include "exec/test_runs.h"
+#include "os/traits.h"
 #include "plan/history.h"
 #include "store/receipt.h"
 
@@ -23,7 +24,7 @@ static Fingerprint identity_of(const ExecRequest *request)
 {
     const ExecOptions *options = &request->options;
     const uint8_t choices[] = {EXEC_VERSION, request->run_tests, options->build_runfile_links,
-                               options->legacy_external_runfiles};
+                               options->legacy_external_runfiles, (uint8_t)options->runfiles_trees};
     Fingerprint identity = fingerprint_add(plan_id(request->plan), choices, sizeof choices);
     identity = fingerprint_add_str(identity, request->layout->workspace);
     if (!request->run_tests)
@@ -108,9 +109,14 @@ bool exec_run(Arena *arena, const ExecRequest *request, ExecResult *out, Diag *e
     Settings settings;
     if (!settings_parse(arena, &request->options, &settings, err))
         return false;
-    Site site = site_of(arena, request->layout, plan, request->options.legacy_external_runfiles);
+    Site site = site_of(arena, request);
     TestRuns tests;
     test_runs_plan(arena, request, &settings, &site, out, &tests);
+
+    /* The receipt looks through the root, so copies there must first be brought up to date. */
+    bool relinked = false, opens_first = os_traits.copies_files;
+    if (opens_first && !site_open(&site, &relinked, err))
+        return false;
 
     Str receipts = path_join(arena, request->layout->state, STR("built"));
     Receipt *receipt = receipt_open(arena, receipts, identity_of(request));
@@ -119,13 +125,13 @@ bool exec_run(Arena *arena, const ExecRequest *request, ExecResult *out, Diag *e
         test_runs_restore(&tests, receipt_note(receipt));
         test_runs_close(&tests, NULL);
         receipt_close(receipt);
+        site_close(&site);
         return true;
     }
 
     /* What the receipt saw through the old links of the root says nothing of new ones. */
-    bool relinked = false;
-    bool ok = site_open(&site, &relinked, err);
-    if (receipt && (relinked || !ok)) {
+    bool ok = opens_first || site_open(&site, &relinked, err);
+    if (receipt && !opens_first && (relinked || !ok)) {
         receipt_close(receipt);
         receipt = NULL;
     }

@@ -2,6 +2,8 @@
 
 #include "base/fs.h"
 #include "base/path.h"
+#include "os/link.h"
+#include "os/traits.h"
 
 typedef struct {
     Forest *forest;
@@ -64,12 +66,11 @@ void forest_walk(const Forest *forest, U32List *nodes)
 
 static bool is_right(const Sync *sync, const ForestNode *node, OsKind found)
 {
-    char target[OS_PATH_MAX];
     OsStat stat;
     switch (node->kind) {
     case FOREST_LINK:
-        return found == OS_KIND_LINK && !os_read_link(sync->dir, node->path.ptr, target) &&
-               str_is(node->target, target);
+        return (found == OS_KIND_LINK || os_traits.copies_files) &&
+               os_link_is_current(node->target.ptr, sync->dir, node->path.ptr);
     case FOREST_EMPTY_FILE:
         return found == OS_KIND_FILE && !os_lstat(sync->dir, node->path.ptr, &stat) &&
                stat.size == 0;
@@ -135,10 +136,40 @@ static bool weed(Sync *sync, const ForestNode *folder, Diag *err)
     return true;
 }
 
-static OsError make(OsDir dir, const ForestNode *node)
+/* Where no other program could follow a link to a folder, the folder is made anew. The length of a
+ * path bounds the recursion. */
+static OsError link_or_imitate(const Sync *sync, Str target, Str path)
 {
+    OsError error = os_link_file(target.ptr, sync->dir, path.ptr);
+    if (error != OS_NO_LINKS)
+        return error;
+    Arena *arena = sync->forest->arena;
+    Listing listing;
+    Diag ignored = {0};
+    if (!fs_list(arena, target, &listing, &ignored))
+        return error;
+    error = os_make_dir(sync->dir, path.ptr);
+    for (size_t i = 0; !error && i < listing.count; i++)
+        error = link_or_imitate(sync, path_join(arena, target, listing.items[i].name),
+                                path_join(arena, path, listing.items[i].name));
+    return error;
+}
+
+/* A file that another program has locked cannot be copied, and matters only if it is an input. */
+static OsError link_loosely(const Sync *sync, const ForestNode *node)
+{
+    OsError error = os_link_file(node->target.ptr, sync->dir, node->path.ptr);
+    if (error == OS_NO_LINKS)
+        return os_link_dir(node->target.ptr, sync->dir, node->path.ptr);
+    return error == OS_BUSY ? OS_OK : error;
+}
+
+static OsError make(const Sync *sync, const ForestNode *node)
+{
+    OsDir dir = sync->dir;
     if (node->kind == FOREST_LINK)
-        return os_link_file(node->target.ptr, dir, node->path.ptr);
+        return sync->forest->is_loose ? link_loosely(sync, node)
+                                      : link_or_imitate(sync, node->target, node->path);
     if (node->kind != FOREST_EMPTY_FILE)
         return os_make_dir(dir, node->path.ptr);
     OsFile file;
@@ -151,7 +182,7 @@ static bool sync_node(Sync *sync, ForestNode *node, Diag *err)
     if (node->present)
         return node->kind != FOREST_DIR || weed(sync, node, err);
     sync->forest->made++;
-    OsError error = make(sync->dir, node);
+    OsError error = make(sync, node);
     return !error ||
            fs_fail(err, "make", path_join(sync->forest->arena, sync->root, node->path), error);
 }

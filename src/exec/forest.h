@@ -28,7 +28,8 @@ typedef struct {
     Arena *arena;
     VEC(ForestNode) nodes; /* the root first, and each folder before what it holds */
     StrMap by_path;
-    size_t made; /* entries that syncing has had to make */
+    bool is_loose; /* links may be private, and locked files left out: see os/link.h */
+    size_t made;   /* entries that syncing has had to make */
 } Forest;
 
 /* Adds the folders above `path` too. A link replaces what was added at its path before, and what

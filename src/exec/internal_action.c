@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "exec/runfiles.h"
+#include "os/traits.h"
 
 /* Bazel leaves every output read-only and executable, whatever the rule asked for. */
 enum { OUTPUT_MODE = 0555 };
@@ -34,7 +35,7 @@ static bool expand_template(const Work *work)
 static bool make_link(const Work *work)
 {
     if (work->args.count)
-        return fs_link(work->args.items[0], work->output_path, false, work->err);
+        return fs_link_symbolic(work->args.items[0], work->output_path, work->err);
 
     const Build *build = work->build;
     const FileEntry *input = build->files[work->inputs.items[0]];
@@ -49,8 +50,10 @@ static bool make_link(const Work *work)
 
 bool internal_action_links_runfiles(const Build *build, const Task *task)
 {
-    return build->request->options.build_runfile_links ||
-           build->graph.nodes[task->node].flags & NODE_CONSUMED;
+    FileId tree = plan_set_items(build->plan, plan_action(build->plan, task->id)->outputs).items[0];
+    return (build->request->options.build_runfile_links ||
+            build->graph.nodes[task->node].flags & NODE_CONSUMED) &&
+           runfiles_have_tree(build->site, tree);
 }
 
 static void watch(const Work *work, Str path, FileView view, FileEntries *extra)
@@ -61,14 +64,15 @@ static void watch(const Work *work, Str path, FileView view, FileEntries *extra)
     vec_push(work->arena, extra, entry);
 }
 
-/* No link can be added, removed or changed without a change to its folder's stat data. */
+/* No link can be added, removed or changed without a change to its folder's stat data. A copy can.
+ */
 static void watch_tree(const Work *work, const Forest *forest, Str top, FileEntries *extra)
 {
     U32List nodes = {0};
     forest_walk(forest, &nodes);
     for (size_t i = 1; i < nodes.count; i++) {
         const ForestNode *node = &forest->nodes.items[nodes.items[i]];
-        if (node->kind != FOREST_LINK)
+        if (node->kind != FOREST_LINK || os_traits.copies_files)
             watch(work, path_join(work->arena, top, node->path), VIEW_STAT, extra);
     }
 }
@@ -85,12 +89,15 @@ static bool make_runfiles(const Work *work, FileEntries *extra)
     Forest forest = {.arena = work->arena};
     runfiles_lay_out(build->site, work->output, (Str){0}, &forest);
     if (!build_clear_output(build, manifest, work->err) ||
-        !fs_write(manifest_path, runfiles_manifest(&forest), OUTPUT_MODE, work->err))
+        !fs_write(manifest_path, runfiles_manifest(build->site, &forest), OUTPUT_MODE, work->err))
         return false;
 
     if (!internal_action_links_runfiles(build, work->task))
         forest = (Forest){.arena = work->arena};
-    forest_add(&forest, STR("MANIFEST"), FOREST_LINK, manifest_path);
+    if (runfiles_have_tree(build->site, work->output))
+        forest_add(&forest, STR("MANIFEST"), FOREST_LINK, manifest_path);
+    else
+        runfiles_lay_out_bare(build->site, work->output, (Str){0}, &forest);
     if (!forest_sync_or_remake(&forest, work->output_path, work->err))
         return false;
     if (!declared)

@@ -6,6 +6,7 @@
 #include "os/machine.h"
 #include "os/process.h"
 #include "os/thread.h"
+#include "os/traits.h"
 
 #include <stdatomic.h>
 
@@ -54,11 +55,13 @@ static const char *const *c_list(Arena *arena, StrList words)
 static StrList environment_of(Job *job, Str root)
 {
     StrList env = spawn_words_at(&job->arena, job->spawn.env, root);
-    if (spawn_env_get(job->spawn.env, STR("TMPDIR")).ptr)
-        return env;
-    const char *dir = os_getenv("TMPDIR");
-    Str variable = str_format(&job->arena, "TMPDIR=%s", dir && *dir ? dir : "/tmp");
-    vec_push(&job->arena, &env, variable);
+    for (const char *const *name = os_traits.temp_variables; *name; name++) {
+        if (spawn_env_get(job->spawn.env, str_from(*name)).ptr)
+            continue;
+        const char *dir = os_getenv(*name);
+        Str variable = str_format(&job->arena, "%s=%s", *name, dir && *dir ? dir : os_temp_dir());
+        vec_push(&job->arena, &env, variable);
+    }
     return env;
 }
 
@@ -314,7 +317,7 @@ static void start(Strategy *strategy, Job *job)
     Worker *worker = idle_worker(runner, job->spawn.mnemonic);
     if (worker || (worker = hire_worker(runner, &job->err))) {
         worker->job = job;
-        worker->sandboxed = sandboxed;
+        worker->sandboxed = sandboxed || job->site->is_private;
         worker->cancelled = false;
         worker->last_mnemonic = job->spawn.mnemonic;
     }

@@ -7,6 +7,10 @@
 
 typedef enum { CACHE_TESTS_AUTO, CACHE_TESTS_YES, CACHE_TESTS_NO } CacheTests;
 
+/* Which programs get a runfiles tree, and not only its manifest. Python imports only from folders.
+ */
+typedef enum { TREES_ALWAYS, TREES_FOR_PYTHON, TREES_NEVER } RunfilesTrees;
+
 typedef struct {
     StrList args, env; /* --test_arg, --test_env */
     Str filter, tmpdir, strategy, sharding_strategy;
@@ -24,6 +28,7 @@ typedef struct {
     Str run_under; /* whole; if its first word is a label, the plan holds that target */
     int64_t termination_grace_seconds;
     bool keep_going, sandbox_debug, build_runfile_links, legacy_external_runfiles;
+    RunfilesTrees runfiles_trees; /* --enable_runfiles */
     TestOptions test;
 } ExecOptions;
 

@@ -5,17 +5,18 @@
 #include "base/path.h"
 #include "exec/runfiles.h"
 #include "exec/test_spawn.h"
+#include "os/traits.h"
 #include "plan/expand.h"
 
 /* Under --nobuild_runfile_links the build has made only the manifest. */
 static bool link_runfiles(Arena *arena, const Site *site, FileId tree, Diag *err)
 {
-    if (!tree)
+    if (!tree || !runfiles_have_tree(site, tree))
         return true;
     Str top = site_real_path(arena, site, tree);
     Forest forest = {.arena = arena};
     runfiles_lay_out(site, tree, (Str){0}, &forest);
-    forest_add(&forest, STR("MANIFEST"), FOREST_LINK, str_concat(arena, top, STR("_manifest")));
+    forest_add(&forest, STR("MANIFEST"), FOREST_LINK, runfiles_manifest_path(arena, site, tree));
     return forest_sync_or_remake(&forest, top, err);
 }
 
@@ -31,15 +32,16 @@ static bool make_test_folders(Arena *arena, const Site *site, const Spawn *spawn
     return true;
 }
 
-/* For `run`, --run_under is a piece of shell, unless it starts with a label. */
+/* For `run`, --run_under is a piece of shell, unless it starts with a label or there is no shell.
+ */
 static void fill_program(Arena *arena, const Site *site, const ExecOptions *options,
                          const Settings *settings, const PlanTarget *target, Spawn *spawn)
 {
     const Plan *plan = site->plan;
-    if (plan_info(plan)->run_under) {
+    if (plan_info(plan)->run_under || !os_traits.shell) {
         run_under_words(arena, plan, settings, &spawn->argv);
     } else if (settings->run_under.count) {
-        const Str words[] = {STR("/bin/bash"), STR("-c"),
+        const Str words[] = {str_from(os_traits.shell), STR("-c"),
                              str_concat(arena, options->run_under, STR(" \"$@\"")), STR("bash")};
         for (size_t i = 0; i < ARRAY_LEN(words); i++)
             vec_push(arena, &spawn->argv, (SpawnWord){words[i]});
@@ -64,7 +66,7 @@ bool exec_run_command(Arena *arena, const ExecRequest *request, TargetId id, Exe
     const ExecOptions *options = &request->options;
     const PlanTarget *target = plan_target(plan, id);
     assert(target->executable);
-    Site site = site_of(arena, request->layout, plan, options->legacy_external_runfiles);
+    Site site = site_of(arena, request);
     Settings settings;
     if (!settings_parse(arena, options, &settings, err))
         return false;

@@ -75,6 +75,35 @@ static void add_init_files(Tree *tree)
     }
 }
 
+bool runfiles_have_tree(const Site *site, FileId tree)
+{
+    if (site->runfiles_trees != TREES_FOR_PYTHON)
+        return site->runfiles_trees == TREES_ALWAYS;
+    const Plan *plan = site->plan;
+    ArenaMark scratch = scratch_begin(NULL);
+    U32List files = {0};
+    plan_flatten(scratch.arena, plan, plan_action(plan, plan_file(plan, tree)->producer)->inputs,
+                 &files);
+    bool found = false;
+    for (size_t i = 0; !found && i < files.count; i++)
+        found = str_ends_with(plan_file_path(plan, files.items[i]), STR(".py"));
+    arena_release(scratch);
+    return found;
+}
+
+Str runfiles_manifest_path(Arena *arena, const Site *site, FileId tree)
+{
+    return str_concat(arena, site_real_path(arena, site, tree), STR("_manifest"));
+}
+
+void runfiles_lay_out_bare(const Site *site, FileId tree, Str top, Forest *forest)
+{
+    Arena *arena = forest->arena;
+    forest_add(forest, path_join(arena, top, site->workspace_name), FOREST_DIR, (Str){0});
+    forest_add(forest, path_join(arena, top, STR("MANIFEST")), FOREST_LINK,
+               runfiles_manifest_path(arena, site, tree));
+}
+
 void runfiles_lay_out(const Site *site, FileId tree_file, Str top, Forest *forest)
 {
     const Plan *plan = site->plan;
@@ -137,7 +166,7 @@ static int compare_paths(const void *a, const void *b)
     return str_compare(((const ForestNode *)a)->path, ((const ForestNode *)b)->path);
 }
 
-Str runfiles_manifest(const Forest *forest)
+Str runfiles_manifest(const Site *site, const Forest *forest)
 {
     U32List order = {0};
     forest_walk(forest, &order);
@@ -149,7 +178,11 @@ Str runfiles_manifest(const Forest *forest)
     qsort(leaves, count, sizeof *leaves, compare_paths);
 
     Buf text = {.arena = forest->arena};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        char real[OS_PATH_MAX];
+        if (site->is_private && leaves[i].target.len && !os_real_path(leaves[i].target.ptr, real))
+            leaves[i].target = str_from(real);
         add_manifest_line(&text, &leaves[i]);
+    }
     return buf_str(&text);
 }

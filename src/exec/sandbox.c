@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "exec/runfiles.h"
+#include "plan/expand.h"
 
 /* A tree is staged file by file, so that `find` and `cp -r` see a folder and not a link. The length
  * of a path bounds the recursion. */
@@ -22,6 +23,24 @@ static bool stage_tree(Job *job, Forest *forest, Str path)
     return true;
 }
 
+static bool stage_input(Job *job, Forest *forest, FileId file);
+
+/* Without a tree the files lie as they do in the execution root, and so a program's DLLs lie beside
+ * it. */
+static bool stage_bare_runfiles(Job *job, Forest *forest, FileId tree)
+{
+    const Plan *plan = job->site->plan;
+    runfiles_lay_out_bare(job->site, tree, plan_file_path(plan, tree), forest);
+    U32List files = {0};
+    plan_flatten(forest->arena, plan, plan_action(plan, plan_file(plan, tree)->producer)->inputs,
+                 &files);
+    for (size_t i = 0; i < files.count; i++)
+        if (plan_file(plan, files.items[i])->kind != FILE_RUNFILES &&
+            !stage_input(job, forest, files.items[i]))
+            return false;
+    return true;
+}
+
 static bool stage_input(Job *job, Forest *forest, FileId file)
 {
     const Site *site = job->site;
@@ -32,6 +51,8 @@ static bool stage_input(Job *job, Forest *forest, FileId file)
     case FILE_TREE:
         return stage_tree(job, forest, path);
     case FILE_RUNFILES:
+        if (!runfiles_have_tree(site, file))
+            return stage_bare_runfiles(job, forest, file);
         runfiles_lay_out(site, file, path, forest);
         return true;
     default:

@@ -2,6 +2,7 @@
 
 #include "base/shell.h"
 #include "os/machine.h"
+#include "os/traits.h"
 
 #include <stdlib.h>
 
@@ -212,6 +213,9 @@ static bool parse_strategies(Arena *arena, const ExecOptions *options, Settings 
         !add_place_rule(arena, "genrule_strategy", (PlaceRule){STR("Genrule")},
                         str_join(arena, options->genrule_strategy, STR(",")), out, err))
         return false;
+    /* A sandbox of copies is too slow to be the default. */
+    if (out->places.count == 0 && os_traits.copies_files)
+        out->places = (Places){{PLACE_LOCAL}, 1};
     if (out->places.count == 0)
         out->places = (Places){{PLACE_SANDBOX, PLACE_LOCAL}, 2};
     for (size_t i = 0; i < options->strategy.count; i++)

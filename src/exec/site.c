@@ -3,16 +3,21 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "exec/forest.h"
+#include "os/link.h"
+#include "os/traits.h"
 
-Site site_of(Arena *arena, const Layout *layout, const Plan *plan, bool legacy_external_runfiles)
+Site site_of(Arena *arena, const ExecRequest *request)
 {
+    const Layout *layout = request->layout;
+    const Plan *plan = request->plan;
     Str name = plan_str(plan, plan_info(plan)->workspace_name);
     return (Site){.layout = layout,
                   .plan = plan,
                   .workspace_name = name,
                   .root = str_copy(arena, layout_exec_root(arena, layout, name)),
                   .root_dir = OS_CWD,
-                  .legacy_external_runfiles = legacy_external_runfiles};
+                  .legacy_external_runfiles = request->options.legacy_external_runfiles,
+                  .runfiles_trees = request->options.runfiles_trees};
 }
 
 static bool link_workspace(const Site *site, Forest *forest, Diag *err)
@@ -45,19 +50,29 @@ static bool link_repositories(const Site *site, Forest *forest, Diag *err)
     return true;
 }
 
+static bool has_private_links(const Site *site, const Forest *forest)
+{
+    for (size_t i = 0; i < forest->nodes.count; i++) {
+        const ForestNode *node = &forest->nodes.items[i];
+        if (node->kind == FOREST_LINK && os_link_is_private(site->root_dir, node->path.ptr) &&
+            fs_kind(node->target) == OS_KIND_DIR)
+            return true;
+    }
+    return false;
+}
+
 bool site_open(Site *site, bool *relinked, Diag *err)
 {
     ArenaMark scratch = scratch_begin(NULL);
-    Forest forest = {.arena = scratch.arena};
+    Forest forest = {.arena = scratch.arena, .is_loose = true};
     forest_add(&forest, STR("bazel-out"), FOREST_OWN_DIR, (Str){0});
     bool ok = link_workspace(site, &forest, err) && link_repositories(site, &forest, err) &&
               forest_sync(&forest, site->root, err);
     *relinked = forest.made > 0;
+    OsError error = ok ? os_dir_open(site->root.ptr, &site->root_dir) : OS_OK;
+    site->is_private = ok && !error && has_private_links(site, &forest);
     arena_release(scratch);
-    if (!ok)
-        return false;
-    OsError error = os_dir_open(site->root.ptr, &site->root_dir);
-    return !error || fs_fail(err, "open", site->root, error);
+    return ok && (!error || fs_fail(err, "open", site->root, error));
 }
 
 void site_close(Site *site)
@@ -74,7 +89,9 @@ Str site_path(Arena *arena, const Site *site, Str path)
 Str site_real_path(Arena *arena, const Site *site, FileId file)
 {
     Str path = plan_file_path(site->plan, file);
-    if (plan_file(site->plan, file)->kind != FILE_SOURCE)
+    /* A source at the top is known by its copy in the root, and an edit must not slip past that. */
+    if (plan_file(site->plan, file)->kind != FILE_SOURCE ||
+        (os_traits.copies_files && str_find_char(path, '/') == STR_NPOS))
         return path_join(arena, site->root, path);
     bool external = str_drop_prefix(&path, STR("external/"));
     return path_join(arena, external ? site->layout->external : site->layout->workspace, path);

@@ -4,6 +4,7 @@
 
 #include "base/layout.h"
 #include "base/map.h"
+#include "exec/exec.h"
 #include "os/file.h"
 #include "plan/plan.h"
 
@@ -11,12 +12,14 @@ typedef struct {
     const Layout *layout;
     const Plan *plan;
     Str workspace_name;
-    Str root;       /* the execution root; ends in NUL */
-    OsDir root_dir; /* open after site_open */
+    Str root;        /* the execution root; ends in NUL */
+    OsDir root_dir;  /* open after site_open */
+    bool is_private; /* after site_open: other programs cannot follow the root's links */
     bool legacy_external_runfiles;
+    RunfilesTrees runfiles_trees;
 } Site;
 
-Site site_of(Arena *arena, const Layout *layout, const Plan *plan, bool legacy_external_runfiles);
+Site site_of(Arena *arena, const ExecRequest *request);
 
 /* Lays out the execution root as Bazel does, and removes all else from it: a link to each entry at
  * the top of the workspace, external/ with a link to each repository, and bazel-out.

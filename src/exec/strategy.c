@@ -3,11 +3,13 @@
 #include "base/path.h"
 #include "os/machine.h"
 
+/* A system that ignores case in the names of files does so in those of variables too. */
 static SpawnWord *find_variable(SpawnWords env, Str name)
 {
     for (size_t i = 0; i < env.count; i++) {
         Str text = env.items[i].text;
-        if (text.len > name.len && text.ptr[name.len] == '=' && str_starts_with(text, name))
+        if (text.len > name.len && text.ptr[name.len] == '=' &&
+            path_equal(str_prefix(text, name.len), name))
             return &env.items[i];
     }
     return NULL;

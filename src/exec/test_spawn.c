@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "exec/runfiles.h"
 #include "os/machine.h"
+#include "os/traits.h"
 #include "plan/expand.h"
 
 static const struct {
@@ -142,7 +143,8 @@ static void add_environment(const Filler *fill, Str runfiles, StrList *variables
     spawn_env_add(fill->arena, &fill->spawn->env, *variables);
 
     Str path = spawn_env_get(fill->spawn->env, STR("PATH"));
-    set_text(fill, "PATH=.:" STR_FMT, STR_ARG(path.ptr ? path : STR("/bin:/usr/bin")));
+    set_text(fill, "PATH=.%c" STR_FMT, os_path_list_separator(),
+             STR_ARG(path.ptr ? path : str_from(os_traits.default_path)));
     set_identity(fill);
     if (fill->spec->shard_count > 1)
         set_shard(fill);
@@ -187,6 +189,11 @@ void test_spawn_fill(Arena *arena, const TestSpec *spec, Spawn *spawn, StrList *
 
     run_under_words(arena, plan, spec->settings, &spawn->argv);
     Str program = path_join(arena, runfiles, runfiles_path(arena, spec->site, target->executable));
+    if (!runfiles_have_tree(spec->site, target->runfiles)) {
+        program = plan_file_path(plan, target->executable);
+        set_text(&fill, "RUNFILES_MANIFEST_ONLY=1");
+        set_path(&fill, "RUNFILES_MANIFEST_FILE=", path_join(arena, runfiles, STR("MANIFEST")));
+    }
     vec_push(arena, &spawn->argv, (SpawnWord){.path = program});
     StrList args = {0};
     plan_flatten_strings(arena, plan, target->args, &args);

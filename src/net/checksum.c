@@ -1,19 +1,21 @@
 #include "net/checksum.h"
 
-/* The successors of these calls bring in all of OpenSSL's providers. */
-#define OPENSSL_SUPPRESS_DEPRECATED
-#include <openssl/evp.h>
-#include <openssl/sha.h>
+#include "os/crypto.h"
+
 #include <stdlib.h>
 
-_Static_assert(sizeof(SHA512_CTX) <= sizeof((Hasher *)0)->opaque, "Hasher is too small");
+_Static_assert(OS_HASH_STATE <= sizeof((Hasher *)0)->opaque, "Hasher is too small");
 
 static const struct {
     const char *name;
     size_t size;
+    OsHashKind os_kind;
 } hashes[] = {
-    [HASH_NONE] = {"", 0},          [HASH_SHA1] = {"sha1", 20},     [HASH_SHA256] = {"sha256", 32},
-    [HASH_SHA384] = {"sha384", 48}, [HASH_SHA512] = {"sha512", 64},
+    [HASH_NONE] = {"", 0},
+    [HASH_SHA1] = {"sha1", 20, OS_SHA1},
+    [HASH_SHA256] = {"sha256", 32, OS_SHA256},
+    [HASH_SHA384] = {"sha384", 48, OS_SHA384},
+    [HASH_SHA512] = {"sha512", 64, OS_SHA512},
 };
 
 const char *hash_name(HashKind kind)
@@ -47,8 +49,7 @@ bool checksum_parse_integrity(Str text, Checksum *out, Diag *err)
         size_t size = hashes[kind].size;
         unsigned char decoded[sizeof out->bytes + 2];
         if (str_is(name, hashes[kind].name) && encoded.len == (size + 2) / 3 * 4 &&
-            EVP_DecodeBlock(decoded, (const unsigned char *)encoded.ptr, (int)encoded.len) >=
-                (int)size) {
+            os_base64_decode(encoded.ptr, encoded.len, decoded)) {
             out->kind = kind;
             memcpy(out->bytes, decoded, size);
             return true;
@@ -67,9 +68,9 @@ Str checksum_hex(Arena *arena, const Checksum *checksum)
 
 Str base64_encode(Arena *arena, Str bytes)
 {
-    unsigned char *text = arena_alloc(arena, (bytes.len + 2) / 3 * 4 + 1);
-    int length = EVP_EncodeBlock(text, (const unsigned char *)bytes.ptr, (int)bytes.len);
-    return (Str){(const char *)text, (size_t)length};
+    char *text = arena_alloc(arena, (bytes.len + 2) / 3 * 4 + 1);
+    os_base64_encode(bytes.ptr, bytes.len, text);
+    return str_from(text);
 }
 
 Str checksum_integrity(Arena *arena, const Checksum *checksum)
@@ -85,40 +86,22 @@ bool checksum_equal(const Checksum *a, const Checksum *b)
 
 void hasher_init(Hasher *hasher, HashKind kind)
 {
-    void *state = hasher->opaque;
     hasher->kind = kind;
-    if (kind == HASH_SHA1)
-        SHA1_Init(state);
-    else if (kind == HASH_SHA256)
-        SHA256_Init(state);
-    else if (kind == HASH_SHA384)
-        SHA384_Init(state);
-    else if (kind == HASH_SHA512)
-        SHA512_Init(state);
+    if (kind != HASH_NONE)
+        os_hash_begin(hashes[kind].os_kind, hasher->opaque);
 }
 
-/* SHA-384 is SHA-512 with another start and a shorter end, which its state records. */
 void hasher_add(Hasher *hasher, const void *bytes, size_t size)
 {
-    void *state = hasher->opaque;
-    if (hasher->kind == HASH_SHA1)
-        SHA1_Update(state, bytes, size);
-    else if (hasher->kind == HASH_SHA256)
-        SHA256_Update(state, bytes, size);
-    else if (hasher->kind != HASH_NONE)
-        SHA512_Update(state, bytes, size);
+    if (hasher->kind != HASH_NONE)
+        os_hash_add(hashes[hasher->kind].os_kind, hasher->opaque, bytes, size);
 }
 
 Checksum hasher_end(Hasher *hasher)
 {
-    void *state = hasher->opaque;
     Checksum checksum = {hasher->kind};
-    if (hasher->kind == HASH_SHA1)
-        SHA1_Final(checksum.bytes, state);
-    else if (hasher->kind == HASH_SHA256)
-        SHA256_Final(checksum.bytes, state);
-    else if (hasher->kind != HASH_NONE)
-        SHA512_Final(checksum.bytes, state);
+    if (hasher->kind != HASH_NONE)
+        os_hash_end(hashes[hasher->kind].os_kind, hasher->opaque, checksum.bytes);
     return checksum;
 }
 

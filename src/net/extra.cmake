@@ -5,10 +5,17 @@ find_package(LibArchive 3.4 REQUIRED)
 
 file(GLOB plugin_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/plugin/*.c)
 add_library(thyme_plugin MODULE ${plugin_sources})
-set_target_properties(thyme_plugin PROPERTIES PREFIX "" OUTPUT_NAME thyme-net SUFFIX .so
-                                              C_VISIBILITY_PRESET hidden)
+set_target_properties(thyme_plugin PROPERTIES PREFIX "" OUTPUT_NAME thyme-net C_VISIBILITY_PRESET hidden)
 target_include_directories(thyme_plugin PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(thyme_plugin PRIVATE CURL::libcurl LibArchive::LibArchive)
 install(TARGETS thyme_plugin LIBRARY DESTINATION bin)
+
+# Windows looks for the DLLs that the plugin needs beside it.
+if(THYME_WINDOWS_LIBRARIES)
+  file(GLOB plugin_dlls ${THYME_WINDOWS_LIBRARIES}/plugin/*.dll)
+  file(COPY ${plugin_dlls} DESTINATION ${PROJECT_BINARY_DIR})
+  install(FILES ${plugin_dlls} DESTINATION bin)
+  target_link_options(thyme_plugin PRIVATE -static-libgcc)
+endif()
 
 add_dependencies(thyme_net thyme_plugin)

@@ -5,8 +5,7 @@
 #include "os/library.h"
 #include "os/machine.h"
 #include "os/thread.h"
-
-#define PLUGIN_FILE "thyme-net.so" /* on every system */
+#include "os/traits.h"
 
 static OsOnce once;
 static const NetPlugin *plugin;
@@ -20,7 +19,8 @@ static void open_plugin(void)
         fs_fail(&fault, "find", STR("the running program"), error);
         return;
     }
-    Str path = path_join(arena_forever(), path_dirname(str_from(program)), STR(PLUGIN_FILE));
+    Str name = str_format(arena_forever(), "thyme-net%s", os_traits.library_suffix);
+    Str path = path_join(arena_forever(), path_dirname(str_from(program)), name);
     const char *reason = "it belongs to another version of Thyme";
     const NetPlugin *found = os_library_data(path.ptr, NET_PLUGIN_SYMBOL, &reason);
     if (found && found->version == NET_PLUGIN_VERSION) {
@@ -29,7 +29,7 @@ static void open_plugin(void)
     }
     diag_set(&fault, "plugin-unusable", NO_LOC,
              "downloads and archives need '%s', which cannot be opened: %s", path.ptr, reason);
-    diag_fix(&fault, "install " PLUGIN_FILE " beside the program, and libcurl and libarchive");
+    diag_fix(&fault, "install %s beside the program, and libcurl and libarchive", name.ptr);
     fault.exit_code = EXIT_ENVIRONMENT;
 }
 

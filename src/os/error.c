@@ -22,6 +22,8 @@ const char *os_error_text(OsError error)
         [OS_INTERRUPTED] = "interrupted",
         [OS_INVALID] = "invalid argument",
         [OS_IO] = "input/output error",
+        [OS_BAD_NAME] = "this system allows no such name for a file",
+        [OS_NO_LINKS] = "symbolic links cannot be made here",
     };
     return texts[error];
 }

@@ -22,6 +22,8 @@ typedef enum {
     OS_INTERRUPTED,
     OS_INVALID,
     OS_IO,
+    OS_BAD_NAME,
+    OS_NO_LINKS,
 } OsError;
 
 /* A lower-case phrase to end a message with. */

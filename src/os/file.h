@@ -1,5 +1,5 @@
-/* Files and folders. Paths are UTF-8 with `/`. No handle is inherited by a child unless it is
- * named in an OsCommand. Any thread may call anything here. */
+/* Files and folders. Paths are UTF-8 with `/`; Windows also takes `\`. No handle is inherited by a
+ * child unless it is named in an OsCommand. Any thread may call anything here. */
 #ifndef THYME_OS_FILE_H
 #define THYME_OS_FILE_H
 
@@ -48,7 +48,7 @@ typedef enum {
     OS_OPEN_READ,
     OS_OPEN_WRITE,  /* creates or empties */
     OS_OPEN_NEW,    /* creates, or fails with OS_EXISTS */
-    OS_OPEN_APPEND, /* creates or keeps; also readable */
+    OS_OPEN_APPEND, /* creates or keeps; for one writer and its children; also readable */
     OS_OPEN_UPDATE, /* creates or keeps; reads and writes anywhere */
 } OsOpenMode;
 
@@ -57,7 +57,7 @@ OsError os_open(OsDir base, const char *path, OsOpenMode mode, OsFile *out);
 OsError os_read(OsFile file, void *into, size_t size, size_t *got);
 OsError os_write(OsFile file, const void *bytes, size_t size);
 OsError os_seek(OsFile file, uint64_t offset);
-OsError os_truncate(OsFile file, uint64_t size);
+OsError os_truncate(OsFile file, uint64_t size); /* Windows refuses while it is mapped */
 OsError os_close(OsFile file);
 OsFile os_stdout(void);
 OsFile os_stderr(void);
@@ -75,8 +75,6 @@ OsError os_remove_dir(OsDir base, const char *path);
 OsError os_rename(const char *from, const char *to); /* atomic; replaces a file */
 OsError os_hard_link(const char *file, const char *new_name);
 OsError os_set_mode(OsDir base, const char *path, uint32_t mode);
-OsError os_link_file(const char *target, OsDir base, const char *link);
-OsError os_link_dir(const char *target, OsDir base, const char *link); /* symlink or junction */
 OsError os_read_link(OsDir base, const char *path, char out[OS_PATH_MAX]);
 OsError os_real_path(const char *path, char out[OS_PATH_MAX]);
 OsError os_get_cwd(char out[OS_PATH_MAX]);

@@ -59,6 +59,17 @@ static void release_file(RecordLog *log)
     os_close(log->file);
 }
 
+/* The mapping stays in use, and Windows shortens no mapped file. So a new file takes its name. */
+static bool drop_damage(RecordLog *log, size_t sound, Diag *err)
+{
+    os_close(log->file);
+    log->file = OS_NO_FILE;
+    if (!fs_write(log->path, (Str){log->mapping.bytes, sound}, 0644, err))
+        return false;
+    OsError error = os_open(OS_CWD, log->path.ptr, OS_OPEN_APPEND, &log->file);
+    return !error || fs_fail(err, "open", log->path, error);
+}
+
 RecordLog *record_log_open(Str path, uint32_t version, RecordReader read, void *context, Diag *err)
 {
     if (!fs_make_dirs(path_dirname(path), err))
@@ -75,10 +86,9 @@ RecordLog *record_log_open(Str path, uint32_t version, RecordReader read, void *
 
     error = os_map(log->path.ptr, &log->mapping);
     size_t sound = error ? 0 : read_records(log, read, context);
-    if (sound < log->mapping.size)
-        error = os_truncate(log->file, sound);
-    if (error) {
+    if (error)
         fs_fail(err, "read", path, error);
+    if (error || (sound < log->mapping.size && !drop_damage(log, sound, err))) {
         release_file(log);
         free_log(log);
         return NULL;

@@ -1,5 +1,6 @@
 #include "os/file.h"
 
+#include "os/link.h"
 #include "os/posix/errno_map.h"
 
 #include <dirent.h>
@@ -210,14 +211,9 @@ OsError os_set_mode(OsDir base, const char *path, uint32_t mode)
     return os_check(fchmodat(dir_fd(base), path, mode, 0));
 }
 
-OsError os_link_file(const char *target, OsDir base, const char *link)
+OsError os_link_symbolic(const char *target, OsDir base, const char *link)
 {
     return os_check(symlinkat(target, dir_fd(base), link));
-}
-
-OsError os_link_dir(const char *target, OsDir base, const char *link)
-{
-    return os_link_file(target, base, link);
 }
 
 OsError os_read_link(OsDir base, const char *path, char out[OS_PATH_MAX])

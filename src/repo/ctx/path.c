@@ -117,7 +117,7 @@ static uint32_t path_hash(Value self)
     return (uint32_t)str_hash(text_of(self));
 }
 
-static bool path_equal(Value self, Value other)
+static bool paths_are_equal(Value self, Value other)
 {
     return str_equal(text_of(self), text_of(other));
 }
@@ -139,5 +139,5 @@ static const Type path_type = {
     .methods = methods,
     .repr = path_repr,
     .hash = path_hash,
-    .equal = path_equal,
+    .equal = paths_are_equal,
 };
