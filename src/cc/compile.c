@@ -80,7 +80,8 @@ static const File *declare(const Compilation *c, ArtifactCategory category, Str 
 static bool discovers_headers(const CcFeatures *features, CcAction action)
 {
     return action != CC_ASSEMBLE && cc_feature_enabled(features, "dependency_file") &&
-           !cc_feature_enabled(features, "no_dotd_file");
+           !cc_feature_enabled(features, "no_dotd_file") &&
+           !cc_feature_enabled(features, "parse_showincludes");
 }
 
 static bool compile_source(const Compilation *c, const File *source, Str name, bool pic,
@@ -118,6 +119,11 @@ static bool compile_source(const Compilation *c, const File *source, Str name, b
         spawn.spec.prunable = c->headers;
         spawn.spec.system_dirs = toolchain->built_in_include_directories;
         variables_set(&variables, "dependency_file", var_file(spawn.spec.depfile));
+    } else if (action < CC_PREPROCESS_ASSEMBLE &&
+               cc_feature_enabled(c->features, "parse_showincludes")) {
+        spawn.spec.flags |= ACTION_SHOWS_INCLUDES;
+        spawn.spec.prunable = c->headers;
+        spawn.spec.system_dirs = toolchain->built_in_include_directories;
     } else {
         spawn.input_set = c->headers;
     }

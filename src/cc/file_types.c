@@ -36,6 +36,7 @@ static const struct {
     {STR_INIT(".pic.a"), CC_FILE_PIC_ARCHIVE},
     {STR_INIT(".nopic.a"), CC_FILE_ARCHIVE},
     {STR_INIT(".a"), CC_FILE_ARCHIVE},
+    {STR_INIT(".lo.lib"), CC_FILE_ALWAYSLINK_ARCHIVE},
     {STR_INIT(".lib"), CC_FILE_ARCHIVE},
     {STR_INIT(".pic.lo"), CC_FILE_ALWAYSLINK_PIC_ARCHIVE},
     {STR_INIT(".lo"), CC_FILE_ALWAYSLINK_ARCHIVE},

@@ -140,7 +140,7 @@ static Contents contents_of_inputs(Build *build, const PlanAction *action)
     keys_add_set(build, &inputs, action->inputs);
     keys_add_set(build, &inputs, action->links);
     keys_add_set(build, &inputs, action->root_links);
-    if (!action->depfile)
+    if (!action_discovers_headers(action))
         keys_add_set(build, &inputs, action->prunable);
     else if (!inputs.missing)
         inputs.missing = build->set_contents[action->prunable].missing;
@@ -166,7 +166,7 @@ static Cause find_cause(Build *build, Task *task)
     StrList env = {0};
     if (record && action->kind != ACTION_RUNFILES) {
         plan_flatten(&task->job.arena, build->plan, action->inputs, &inputs);
-        if (!action->depfile)
+        if (!action_discovers_headers(action))
             plan_flatten(&task->job.arena, build->plan, action->prunable, &inputs);
         plan_flatten_strings(&task->job.arena, build->plan, action->env, &env);
     }
@@ -231,6 +231,7 @@ static bool prepare(Build *build, Task *task)
 
     spawn->mnemonic = plan_str(plan, action->mnemonic);
     spawn->read_only_outputs = true;
+    spawn->needs_whole_output = action->flags & ACTION_SHOWS_INCLUDES;
     for (size_t i = 0; i < command.argv.count; i++)
         vec_push(&job->arena, &spawn->argv, (SpawnWord){command.argv.items[i]});
     StrList env = {0};
@@ -239,7 +240,7 @@ static bool prepare(Build *build, Task *task)
     plan_flatten(&job->arena, plan, action->inputs, &spawn->inputs);
     task->sure_input_count = spawn->inputs.count;
     plan_flatten(&job->arena, plan, action->prunable, &spawn->inputs);
-    if (!action->depfile)
+    if (!action_discovers_headers(action))
         task->sure_input_count = spawn->inputs.count;
 
     IdSpan outputs = outputs_of(build, task->id);
@@ -276,11 +277,11 @@ static void show_output(Build *build, Task *task)
 static Step conclude(Build *build, Task *task)
 {
     Job *job = &task->job;
-    bool has_depfile = plan_action(build->plan, task->id)->depfile != 0;
+    bool discovers = action_discovers_headers(plan_action(build->plan, task->id));
     FileEntries files = {0};
     if (job->result.exit_code != 0) {
         /* A leftover header may be the very cause. */
-        if (has_depfile && discover_headers(build, task, &files) == DISCOVERED_LEFTOVER)
+        if (discovers && discover_headers(build, task, &files) == DISCOVERED_LEFTOVER)
             return STEP_SPAWN;
         describe_exit(task);
         return fail(build, task);
@@ -289,7 +290,7 @@ static Step conclude(Build *build, Task *task)
         return fail(build, task);
 
     size_t output_count = files.count;
-    Discovered found = has_depfile ? discover_headers(build, task, &files) : DISCOVERED_ALL;
+    Discovered found = discovers ? discover_headers(build, task, &files) : DISCOVERED_ALL;
     if (found != DISCOVERED_ALL)
         return found == DISCOVERED_LEFTOVER ? STEP_SPAWN : fail(build, task);
     discover_program(build, task, &files);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "exec/depfile.h"
 #include "exec/keys.h"
+#include "exec/show_includes.h"
 #include "os/machine.h"
 #include "plan/expand.h"
 
@@ -108,12 +109,27 @@ static bool remove_if_leftover(Check *check, Str path)
     return build->leftovers_removed > check->task->leftovers_removed;
 }
 
+/* Where names ignore case, a compiler may spell a declared file otherwise. Empty if it is none. */
+static Str declared_spelling(const Check *check, Str name)
+{
+    char real[OS_PATH_MAX];
+    const PlanAction *action = plan_action(check->build->plan, check->task->id);
+    if (action->depfile || is_under_any(check->system_dirs, name) ||
+        os_real_path(site_path(check->arena, check->build->site, name).ptr, real))
+        return (Str){0};
+    Str path = from_exec_root(check, str_copy(check->arena, str_from(real)));
+    return is_declared(check, path) ? path : (Str){0};
+}
+
 /* Returns the path to track it by, or an empty one. */
 static Str check_header(Check *check, Str name)
 {
     Str normal = path_normalize(check->arena, name), path = from_exec_root(check, normal);
     if (is_declared(check, path))
         return path_is_absolute(path) ? name : path;
+    Str declared = declared_spelling(check, name);
+    if (declared.len)
+        return declared;
     if (remove_if_leftover(check, path)) {
         check->removed_leftover = true;
         return (Str){0};
@@ -144,18 +160,41 @@ static void describe_undeclared(const Check *check, Diag *err)
                       : "add each to srcs or hdrs, or add the library that has it to deps");
 }
 
+static bool names_file(const void *context, Str name)
+{
+    const Check *check = context;
+    Str path = from_exec_root(check, path_normalize(check->arena, name));
+    return fs_kind(site_path(check->arena, check->build->site, path)) == OS_KIND_FILE;
+}
+
+static bool read_names(const Check *check, const PlanAction *action, StrList *names)
+{
+    const Plan *plan = check->build->plan;
+    Arena *arena = check->arena;
+    Job *job = &check->task->job;
+    if (!action->depfile) {
+        Str source = plan_file_path(plan, plan_set_items(plan, action->inputs).items[0]);
+        job->result.output = show_includes_parse(arena, job->result.output, path_basename(source),
+                                                 (FileTest){names_file, check}, names);
+        return true;
+    }
+    Str text, path = site_path(arena, check->build->site, plan_file_path(plan, action->depfile));
+    if (!fs_read(arena, path, &text, &job->err))
+        return false;
+    depfile_parse(arena, text, names);
+    return true;
+}
+
 Discovered discover_headers(Build *build, Task *task, FileEntries *files)
 {
     const Plan *plan = build->plan;
     const PlanAction *action = plan_action(plan, task->id);
     Arena *arena = &task->job.arena;
-    Str text, path = site_path(arena, build->site, plan_file_path(plan, action->depfile));
-    if (!fs_read(arena, path, &text, &task->job.err))
-        return DISCOVERED_FAULT;
-    StrList names = {0};
-    depfile_parse(arena, text, &names);
-
     Check check = {build, task, arena};
+    StrList names = {0};
+    if (!read_names(&check, action, &names))
+        return DISCOVERED_FAULT;
+
     U32List inputs = task->job.spawn.inputs;
     for (size_t i = 0; i < inputs.count; i++)
         str_map_add(arena, &check.declared, plan_file_path(plan, inputs.items[i]));

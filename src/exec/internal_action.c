@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "base/path.h"
+#include "exec/def_file.h"
 #include "exec/runfiles.h"
 #include "os/traits.h"
 
@@ -46,6 +47,17 @@ static bool make_link(const Work *work)
     }
     return fs_link(site_real_path(work->arena, build->site, work->inputs.items[0]),
                    work->output_path, input->kind == OS_KIND_DIR, work->err);
+}
+
+static bool write_def_file(const Work *work)
+{
+    StrList objects = {0};
+    for (size_t i = 0; i < work->inputs.count; i++)
+        vec_push(work->arena, &objects,
+                 site_real_path(work->arena, work->build->site, work->inputs.items[i]));
+    Str text;
+    return def_file_make(work->arena, work->args.items[0], objects, &text, work->err) &&
+           fs_write(work->output_path, text, OUTPUT_MODE, work->err);
 }
 
 bool internal_action_links_runfiles(const Build *build, const Task *task)
@@ -120,6 +132,8 @@ bool internal_action_run(Build *build, Task *task, StrList args, U32List inputs,
         return expand_template(&work);
     case ACTION_SYMLINK:
         return make_link(&work);
+    case ACTION_DEF_FILE:
+        return write_def_file(&work);
     case ACTION_RUNFILES:
         return make_runfiles(&work, extra);
     default:

@@ -132,7 +132,8 @@ static OsError take_output(OsFile capture, Job *job)
     if (error || stat.size == 0)
         return error;
     Buf text = {.arena = &job->arena};
-    size_t wanted = MIN(stat.size, MOST_OUTPUT), got = 0;
+    size_t wanted = job->spawn.needs_whole_output ? stat.size : MIN(stat.size, MOST_OUTPUT);
+    size_t got = 0;
     if (!(error = os_seek(capture, 0)))
         error = os_read(capture, buf_extend(&text, wanted), wanted, &got);
     text.len = got;

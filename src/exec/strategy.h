@@ -39,6 +39,7 @@ typedef struct {
     uint32_t grace_ms;   /* between the request to stop and the kill */
     bool no_sandbox, no_cache;
     bool read_only_outputs;
+    bool needs_whole_output; /* what it prints is read, and so may not be cut short */
 } Spawn;
 
 typedef struct {

@@ -145,12 +145,48 @@ static void gcc_quote(Buf *out, Str word)
     }
 }
 
+/* Backslashes are plain, except in front of a quote. */
+static void windows_quote(Buf *out, Str word)
+{
+    bool is_plain = word.len > 0;
+    for (size_t i = 0; i < word.len; i++)
+        is_plain &= !strchr("\" \t\r\n\f\v", word.ptr[i]);
+    if (is_plain) {
+        buf_add(out, word);
+        return;
+    }
+    buf_add_char(out, '"');
+    size_t backslashes = 0;
+    for (size_t i = 0; i <= word.len; i++) {
+        char c = i < word.len ? word.ptr[i] : '"';
+        for (size_t more = c == '"' ? backslashes + (i < word.len) : 0; more; more--)
+            buf_add_char(out, '\\');
+        backslashes = c == '\\' ? backslashes + 1 : 0;
+        buf_add_char(out, c);
+    }
+}
+
+static bool is_ascii(StrList words)
+{
+    for (size_t i = 0; i < words.count; i++) {
+        for (size_t j = 0; j < words.items[i].len; j++) {
+            if (words.items[i].ptr[j] & 0x80)
+                return false;
+        }
+    }
+    return true;
+}
+
 static Str param_file_content(Arena *arena, ParamStyle style, StrList words)
 {
-    void (*add)(Buf *, Str) = style == PARAMS_SHELL ? shell_quote
-                              : style == PARAMS_GCC ? gcc_quote
-                                                    : buf_add;
+    void (*add)(Buf *, Str) = style == PARAMS_SHELL     ? shell_quote
+                              : style == PARAMS_GCC     ? gcc_quote
+                              : style == PARAMS_WINDOWS ? windows_quote
+                                                        : buf_add;
     Buf out = {.arena = arena};
+    /* Without this mark, Microsoft's tools read the file in the machine's code page. */
+    if (style == PARAMS_WINDOWS && !is_ascii(words))
+        buf_add(&out, STR("\xef\xbb\xbf"));
     for (size_t i = 0; i < words.count; i++) {
         add(&out, words.items[i]);
         buf_add_char(&out, '\n');

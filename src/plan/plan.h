@@ -88,6 +88,7 @@ typedef enum {
     PARAMS_LINES,         /* one a line, as it is */
     PARAMS_FLAG_PER_LINE, /* "--flag=value" lines; other arguments stay on the command line */
     PARAMS_GCC,           /* one a line, with backslashes as GCC's @file wants */
+    PARAMS_WINDOWS,       /* one a line, quoted as in a command line of Windows */
 } ParamStyle;
 
 /* In a format, "%s" is the value and "%%" a percent sign. No format leaves the value as it is. */
@@ -108,12 +109,14 @@ typedef enum {
     ACTION_SYMLINK,  /* links its output to its one input, or if it has an argument, to that text */
     ACTION_RUNFILES, /* lays out `inputs` by their short paths, then `links` and `root_links` */
     ACTION_FAIL,     /* fails with its one argument */
+    ACTION_DEF_FILE, /* lists the symbols of its inputs as the exports of the DLL that it names */
 } ActionKind;
 
 enum {
     ACTION_EXECUTABLE = 1 << 0, /* WRITE, TEMPLATE: of the output. SYMLINK: demanded of the input */
     ACTION_INIT_PY = 1 << 1,    /* RUNFILES: an empty __init__.py above each Python file */
     ACTION_FOR_TOOL = 1 << 2,   /* in an exec configuration */
+    ACTION_SHOWS_INCLUDES = 1 << 3, /* SPAWN: it prints its headers, in place of a `depfile` */
 };
 
 typedef struct {
@@ -132,6 +135,11 @@ typedef struct {
     SetId root_links;  /* RUNFILES: below the top of the tree */
     Span args;
 } PlanAction;
+
+static inline bool action_discovers_headers(const PlanAction *action)
+{
+    return action->depfile || action->flags & ACTION_SHOWS_INCLUDES;
+}
 
 enum {
     TARGET_REQUESTED = 1 << 0, /* matched by the patterns, and not filtered out */

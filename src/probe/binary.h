@@ -29,6 +29,7 @@ typedef struct {
     Str library; /* of an undefined symbol, if the file says: a DLL, or the owner of `version` */
     Str member;  /* in an archive, the object that has it */
     bool is_weak;
+    bool is_data; /* known only in a COFF object: it lies in no section of code */
 } BinarySymbol;
 
 typedef VEC(BinarySymbol) BinarySymbols;

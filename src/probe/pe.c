@@ -2,7 +2,7 @@
 #include "probe/binary_reader.h"
 
 enum { FILE_HEADER_SIZE = 20, SECTION_SIZE = 40, SYMBOL_SIZE = 18 };
-enum { IS_DLL = 0x2000, MAGIC_64_BIT = 0x20b };
+enum { IS_DLL = 0x2000, EXECUTES = 0x20000000, MAGIC_64_BIT = 0x20b };
 enum { TABLE_EXPORTS = 0, TABLE_IMPORTS = 1, TABLE_DELAYED_IMPORTS = 13 };
 enum { CLASS_EXTERNAL = 2, CLASS_WEAK_EXTERNAL = 105 };
 
@@ -131,8 +131,16 @@ bool pe_read(BinaryReader *r)
 }
 
 /* The form for more than 65,535 sections has section numbers of four bytes, not two. */
-static void read_object_symbols(BinaryReader *r, uint64_t at, uint64_t count, unsigned number_size)
+/* `section` counts from 1. Higher numbers than there are sections mean constants. */
+static bool is_code_section(const Pe *pe, uint64_t section)
 {
+    return section && section <= pe->section_count &&
+           reader_number(pe->r, pe->sections + (section - 1) * SECTION_SIZE + 36, 4) & EXECUTES;
+}
+
+static void read_object_symbols(const Pe *pe, uint64_t at, uint64_t count, unsigned number_size)
+{
+    BinaryReader *r = pe->r;
     uint64_t size = SYMBOL_SIZE - 2 + number_size, strings = at + count * size;
     reader_holds_table(r, at, count, size);
     for (; at < strings && !r->fault; at += size * (1 + reader_number(r, at + size - 1, 1))) {
@@ -143,9 +151,11 @@ static void read_object_symbols(BinaryReader *r, uint64_t at, uint64_t count, un
                        ? reader_field(r, at, 8)
                        : reader_text(r, strings + reader_number(r, at + 4, 4), '\0');
         /* A symbol with a value but no section is a common block. */
-        bool is_defined = reader_number(r, at + 12, number_size) || reader_number(r, at + 8, 4);
+        uint64_t section = reader_number(r, at + 12, number_size);
+        bool is_defined = section || reader_number(r, at + 8, 4);
         reader_add_symbol(r, is_defined,
-                          (BinarySymbol){name, .is_weak = class == CLASS_WEAK_EXTERNAL});
+                          (BinarySymbol){name, .is_weak = class == CLASS_WEAK_EXTERNAL,
+                                         .is_data = !is_code_section(pe, section)});
     }
 }
 
@@ -171,8 +181,9 @@ static bool read_special_object(BinaryReader *r)
         reader_add_symbol(r, true, (BinarySymbol){name});
         r->out->soname = reader_text(r, FILE_HEADER_SIZE + name.len + 1, '\0');
     } else if (version == LARGE_OBJECT) {
-        read_object_sections(r, LARGE_HEADER_SIZE, reader_number(r, 44, 4));
-        read_object_symbols(r, reader_number(r, 48, 4), reader_number(r, 52, 4), 4);
+        Pe pe = {r, .sections = LARGE_HEADER_SIZE, .section_count = reader_number(r, 44, 4)};
+        read_object_sections(r, pe.sections, pe.section_count);
+        read_object_symbols(&pe, reader_number(r, 48, 4), reader_number(r, 52, 4), 4);
     }
     return true;
 }
@@ -188,7 +199,8 @@ bool coff_read(BinaryReader *r)
     if (!machine_name(machine) || reader_number(r, 16, 2))
         return false;
     identify(r, BINARY_OBJECT, machine);
-    read_object_sections(r, FILE_HEADER_SIZE, reader_number(r, 2, 2));
-    read_object_symbols(r, reader_number(r, 8, 4), reader_number(r, 12, 4), 2);
+    Pe pe = {r, .sections = FILE_HEADER_SIZE, .section_count = reader_number(r, 2, 2)};
+    read_object_sections(r, pe.sections, pe.section_count);
+    read_object_symbols(&pe, reader_number(r, 8, 4), reader_number(r, 12, 4), 2);
     return true;
 }

@@ -233,7 +233,7 @@ static json_t *action_object(Printer *p, const ActionView *view)
     append_assignments(p, object, "environmentVariables", view->env);
     if (p->report->artifacts)
         add_artifacts(p, object, action);
-    set_flag(object, "discoversInputs", action->depfile);
+    set_flag(object, "discoversInputs", action_discovers_headers(action));
     append_assignments(p, object, "executionInfo", view->exec_info);
     for (size_t i = 0; i < view->param_files.count; i++) {
         json_t *file = json_object();

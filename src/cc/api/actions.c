@@ -303,6 +303,7 @@ static bool link_library(Eval *ev, UNUSED Value self, const Value *args, Value *
     if (!ctx || !read_link_common(ev, args, &spec.common, &deps))
         return false;
 
+    spec.dll_deps = linker_inputs_join(ctx->heap, (ValueList){0}, deps);
     const Library *library = NULL;
     bool has_objects = spec.common.objects.plain.count || spec.common.objects.pic.count;
     if (has_objects && !(spec.no_archives && spec.no_shared_library)) {

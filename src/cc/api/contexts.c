@@ -66,6 +66,7 @@ enum {
     LIBRARY_ALWAYSLINK,
     LIBRARY_SHARED_LINK,
     LIBRARY_INTERFACE_LINK,
+    LIBRARY_FEATURES,
 };
 
 static const Param library_params[] = {
@@ -80,7 +81,7 @@ static const Param library_params[] = {
     [LIBRARY_ALWAYSLINK] = {"alwayslink", T_BOOL, P_NAMED},
     [LIBRARY_SHARED_LINK] = {"dynamic_library_symlink_path", T_STRING, P_NAMED},
     [LIBRARY_INTERFACE_LINK] = {"interface_library_symlink_path", T_STRING, P_NAMED},
-    {"feature_configuration", T_NONE, P_NAMED, &cc_features_type},
+    [LIBRARY_FEATURES] = {"feature_configuration", T_NONE, P_NAMED, &cc_features_type},
     {0},
 };
 
@@ -122,7 +123,15 @@ static bool create_library_to_link(Eval *ev, UNUSED Value self, const Value *arg
         !api_files(ev, args[LIBRARY_PIC_OBJECTS], "pic_objects", &prebuilt.objects.pic) ||
         !check_prebuilt(ev, &prebuilt, toolchain))
         return false;
-    const Library *library = cc_import_library(ctx, toolchain, &prebuilt, eval_diag(ev));
+    const CcFeatures *features =
+        value_is_given(args[LIBRARY_FEATURES]) ? api_features(args[LIBRARY_FEATURES]) : NULL;
+    if (!features && toolchain) {
+        features = cc_features_configure(toolchain, ctx->in.config, (StrList){0}, (StrList){0},
+                                         eval_diag(ev));
+        if (!features)
+            return false;
+    }
+    const Library *library = cc_import_library(ctx, features, &prebuilt, eval_diag(ev));
     *result = value_object(library);
     return library;
 }

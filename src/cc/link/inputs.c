@@ -175,6 +175,13 @@ static void derive_shared_libraries(Value item, uint32_t mode, DepsetBuilder *fi
     }
 }
 
+static void derive_archived_objects(Value item, uint32_t mode, DepsetBuilder *files)
+{
+    ValueSpan libraries = libraries_of(item);
+    for (size_t i = 0; i < libraries.count; i++)
+        add_all(files, choose(as_library(libraries.items[i]), mode | LINK_OBJECT_GROUPS).objects);
+}
+
 const File *library_runtime_file(const Library *library, bool prefers_static)
 {
     bool has_archive = library->static_library || library->pic_static_library;
@@ -199,6 +206,11 @@ Value link_input_files(Heap *heap, Value linker_inputs, uint32_t mode)
 Value link_shared_libraries(Heap *heap, Value linker_inputs, uint32_t mode)
 {
     return derive_files(heap, linker_inputs, derive_shared_libraries, mode & LINK_PREFERS_STATIC);
+}
+
+Value link_archived_objects(Heap *heap, Value linker_inputs, uint32_t mode)
+{
+    return derive_files(heap, linker_inputs, derive_archived_objects, mode);
 }
 
 Value link_runtime_files(Heap *heap, Value linker_inputs, bool prefers_static)

@@ -24,6 +24,9 @@ Var link_flags_variable(Arena *arena, StrList before, Value linker_inputs, StrLi
 Value link_input_files(Heap *heap, Value linker_inputs, uint32_t mode);
 Value link_shared_libraries(Heap *heap, Value linker_inputs, uint32_t mode);
 
+/* The objects of the archives among them, as far as they are known. */
+Value link_archived_objects(Heap *heap, Value linker_inputs, uint32_t mode);
+
 /* The shared libraries that a program so linked loads. */
 Value link_runtime_files(Heap *heap, Value linker_inputs, bool prefers_static);
 const File *library_runtime_file(const Library *library, bool prefers_static); /* or NULL */

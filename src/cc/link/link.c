@@ -1,6 +1,7 @@
 #include "cc/link/link.h"
 
 #include "base/path.h"
+#include "cc/link/dll.h"
 #include "cc/link/inputs.h"
 #include "cc/link/solib.h"
 #include "cc/toolchain/spawn.h"
@@ -13,7 +14,7 @@ typedef struct {
     Value linker_inputs;
     uint32_t mode;
     bool is_test;
-    const File *output, *output_link;
+    const File *output, *output_link, *import_library;
     FileList additional_outputs;
 } Step;
 
@@ -29,11 +30,19 @@ static bool set_linker_variables(RuleContext *ctx, const CcFeatures *features, c
                                  Variables *variables, Diag *err)
 {
     Arena *arena = ctx->arena;
-    SearchPaths paths;
-    Value shared = link_shared_libraries(ctx->heap, step->linker_inputs, step->mode);
-    if (!solib_search_paths(ctx, features->toolchain, shared, step->output, step->output_link,
-                            &paths, err))
-        return false;
+    SearchPaths paths = {0};
+    if (!cc_has_import_libraries(features)) { /* those are named by their paths */
+        Value shared = link_shared_libraries(ctx->heap, step->linker_inputs, step->mode);
+        if (!solib_search_paths(ctx, features->toolchain, shared, step->output, step->output_link,
+                                &paths, err))
+            return false;
+    }
+    if (cc_targets_windows(features))
+        paths.run_time = (StrList){0};
+    if (step->import_library)
+        variables_set(variables, "interface_library_output_path", var_file(step->import_library));
+    if (step->common->def_file)
+        variables_set(variables, "def_file_path", var_file(step->common->def_file));
     variables_set(variables, "library_search_directories", var_strings(arena, paths.link_time));
     variables_set(variables, "runtime_library_search_directories",
                   var_strings(arena, paths.run_time));
@@ -71,7 +80,11 @@ static bool run_step(RuleContext *ctx, const CcFeatures *features, const Step *s
     file_list_extend(arena, &spawn.inputs, step->objects);
     if (!is_archive)
         file_list_extend(arena, &spawn.inputs, step->common->additional_inputs);
+    if (!is_archive && step->common->def_file)
+        vec_push(arena, &spawn.inputs, step->common->def_file);
     vec_push(arena, &spawn.spec.outputs, step->output);
+    if (step->import_library)
+        vec_push(arena, &spawn.spec.outputs, step->import_library);
     file_list_extend(arena, &spawn.spec.outputs, step->additional_outputs);
     return cc_spawn(ctx, features, spawn, err);
 }
@@ -126,19 +139,39 @@ static bool build_archives(RuleContext *ctx, const CcFeatures *features, const L
     return true;
 }
 
-static bool build_shared_library(RuleContext *ctx, const CcFeatures *features,
-                                 const LinkCommon *common, Library *library, Diag *err)
+/* Gives `library` the forms in which other links take the output of the step. */
+static bool offer_shared(RuleContext *ctx, const CcFeatures *features, Step *step,
+                         const SolibNaming *naming, Library *library, Diag *err)
 {
+    library->dynamic_library = step->output;
+    if (cc_has_import_libraries(features)) {
+        step->import_library =
+            declare(ctx, features, ARTIFACT_INTERFACE_LIBRARY, step->common->name);
+        library->interface_library = step->import_library;
+    }
+    if (!naming || cc_targets_windows(features))
+        return true;
+    step->output_link = solib_link(ctx, features->toolchain, step->output, *naming, err);
+    library->dynamic_library = step->output_link;
+    library->resolved_symlink_dynamic_library = step->output;
+    return step->output_link;
+}
+
+static bool build_shared_library(RuleContext *ctx, const CcFeatures *features,
+                                 const LibrarySpec *spec, Library *library, Diag *err)
+{
+    const LinkCommon *common = &spec->common;
+    Str name = str_concat(ctx->arena, common->name, spec->dll_suffix);
     Step step = {
         .action = CC_LINK_NODEPS_DYNAMIC,
         .common = common,
         .objects = features->pic_for_libraries ? common->objects.pic : common->objects.plain,
-        .output = declare(ctx, features, ARTIFACT_DYNAMIC_LIBRARY, common->name),
+        .output = declare(ctx, features, ARTIFACT_DYNAMIC_LIBRARY, name),
     };
-    step.output_link = solib_link(ctx, features->toolchain, step.output, SOLIB_MANGLED, err);
-    library->dynamic_library = step.output_link;
-    library->resolved_symlink_dynamic_library = step.output;
-    return step.output_link && run_step(ctx, features, &step, err);
+    if (cc_targets_windows(features))
+        step.linker_inputs = spec->dll_deps;
+    return offer_shared(ctx, features, &step, &(SolibNaming){SOLIB_MANGLED}, library, err) &&
+           run_step(ctx, features, &step, err);
 }
 
 const Library *cc_build_library(RuleContext *ctx, const CcFeatures *features,
@@ -148,37 +181,39 @@ const Library *cc_build_library(RuleContext *ctx, const CcFeatures *features,
     library->alwayslink = spec->alwayslink;
     if (!spec->no_archives && !build_archives(ctx, features, spec, library, err))
         return NULL;
-    if (!spec->no_shared_library &&
-        !build_shared_library(ctx, features, &spec->common, library, err))
+    if (!spec->no_shared_library && !build_shared_library(ctx, features, spec, library, err))
         return NULL;
     return library;
 }
 
-static bool import_shared(RuleContext *ctx, const CcToolchain *toolchain, const File *file,
-                          Str path, const File **link, Diag *err)
+static bool import_shared(RuleContext *ctx, const CcFeatures *features, const File *file, Str path,
+                          const File **link, const File **resolved, Diag *err)
 {
-    if (!file)
+    *link = file;
+    if (!file || cc_targets_windows(features))
         return true;
+    const CcToolchain *toolchain = features->toolchain;
+    *resolved = file;
     *link = path.len ? solib_link_at(ctx, toolchain, file, path, err)
                      : solib_link(ctx, toolchain, file, SOLIB_BY_USER, err);
     return *link;
 }
 
-const Library *cc_import_library(RuleContext *ctx, const CcToolchain *toolchain,
+const Library *cc_import_library(RuleContext *ctx, const CcFeatures *features,
                                  const PrebuiltLibrary *prebuilt, Diag *err)
 {
     Library *library = library_new(ctx->heap);
     library->static_library = prebuilt->archive;
     library->pic_static_library = prebuilt->pic_archive;
-    library->resolved_symlink_dynamic_library = prebuilt->shared;
-    library->resolved_symlink_interface_library = prebuilt->interface;
     library->objects = list_of_files(ctx->heap, prebuilt->objects.plain);
     library->pic_objects = list_of_files(ctx->heap, prebuilt->objects.pic);
     library->alwayslink = prebuilt->alwayslink;
-    bool linked = import_shared(ctx, toolchain, prebuilt->shared, prebuilt->shared_link,
-                                &library->dynamic_library, err) &&
-                  import_shared(ctx, toolchain, prebuilt->interface, prebuilt->interface_link,
-                                &library->interface_library, err);
+    bool linked =
+        import_shared(ctx, features, prebuilt->shared, prebuilt->shared_link,
+                      &library->dynamic_library, &library->resolved_symlink_dynamic_library, err) &&
+        import_shared(ctx, features, prebuilt->interface, prebuilt->interface_link,
+                      &library->interface_library, &library->resolved_symlink_interface_library,
+                      err);
     return linked ? library : NULL;
 }
 
@@ -228,7 +263,7 @@ static bool add_runtime(RuleContext *ctx, const CcFeatures *features, bool is_st
         const File *file = value_as_file(files.items[i]);
         PrebuiltLibrary prebuilt = {.archive = is_static ? file : NULL,
                                     .shared = is_static ? NULL : file};
-        const Library *library = cc_import_library(ctx, toolchain, &prebuilt, err);
+        const Library *library = cc_import_library(ctx, features, &prebuilt, err);
         if (!library)
             return false;
         vec_push(ctx->arena, &libraries, library);
@@ -259,25 +294,19 @@ bool cc_link(RuleContext *ctx, const CcFeatures *features, const LinkSpec *spec,
         step.output = declare(ctx, features,
                               spec->makes_library ? ARTIFACT_DYNAMIC_LIBRARY : ARTIFACT_EXECUTABLE,
                               spec->common.name);
-    if (spec->makes_library && !spec->is_final) {
-        step.output_link = solib_link(ctx, features->toolchain, step.output, SOLIB_BY_DIR, err);
-        if (!step.output_link)
-            return false;
-    }
+    Library *library = spec->makes_library ? library_new(ctx->heap) : NULL;
+    const SolibNaming *naming = spec->is_final ? NULL : &(SolibNaming){SOLIB_BY_DIR};
+    if (library && !offer_shared(ctx, features, &step, naming, library, err))
+        return false;
     if (!add_runtime(ctx, features, spec->prefers_static, &step.linker_inputs, err) ||
         !run_step(ctx, features, &step, err))
         return false;
 
     *out = (Linked){
         .output = step.output,
+        .library = library,
         .runtime_files = link_runtime_files(ctx->heap, step.linker_inputs, spec->prefers_static),
     };
-    if (spec->makes_library) {
-        Library *library = library_new(ctx->heap);
-        library->dynamic_library = step.output_link ? step.output_link : step.output;
-        library->resolved_symlink_dynamic_library = step.output_link ? step.output : NULL;
-        out->library = library;
-    }
     return true;
 }
 

@@ -10,7 +10,8 @@ typedef struct {
     Objects objects;
     StrList flags;
     FileList additional_inputs;
-    Value variables; /* a dict of further variables for the toolchain, or unset */
+    Value variables;      /* a dict of further variables for the toolchain, or unset */
+    const File *def_file; /* the exports of a DLL, or NULL */
 } LinkCommon;
 
 typedef struct {
@@ -35,6 +36,8 @@ MUST_USE bool cc_link(RuleContext *ctx, const CcFeatures *features, const LinkSp
 typedef struct {
     LinkCommon common;
     bool alwayslink, no_archives, no_shared_library;
+    Str dll_suffix; /* after the name, in that of the shared library */
+    Value dll_deps; /* linker inputs; a DLL can leave no symbol open, so it is linked to them */
 } LibrarySpec;
 
 /* Makes archives of the objects, and a shared library of them alone. */
@@ -52,8 +55,8 @@ typedef struct {
     Str shared_link, interface_link; /* paths below the _solib folder, in place of the usual */
 } PrebuiltLibrary;
 
-/* `toolchain` is needed only with a shared or interface library. */
-const Library *cc_import_library(RuleContext *ctx, const CcToolchain *toolchain,
+/* `features` are needed only with a shared or interface library. */
+const Library *cc_import_library(RuleContext *ctx, const CcFeatures *features,
                                  const PrebuiltLibrary *prebuilt, Diag *err);
 
 /* Registers the action that makes `output` a copy of `input` with no debug information. */

@@ -1,5 +1,6 @@
 #include "cc/link/partition.h"
 
+#include "analysis/cpu.h"
 #include "load/label_value.h"
 
 static bool construct_from_fields(Eval *ev, const Provider *provider, Value fields, Value *result)
@@ -286,5 +287,12 @@ bool partition_inputs(RuleContext *ctx, size_t attr, DepList deps, Value linker_
     DepList direct = ctx_deps(ctx, attr);
     for (size_t i = 0; i < direct.count; i++)
         place_shared(s, input_of(info_of(direct.items[i])));
+
+    /* A DLL does not say where those below it lie, so they must be beside the program too. */
+    if (platform_is_windows(ctx->in.target_platform)) {
+        ValueList below = depset_flatten(s->arena, out->shared_libraries);
+        for (size_t i = 0; i < below.count; i++)
+            place_shared(s, input_of(below.items[i]));
+    }
     return true;
 }

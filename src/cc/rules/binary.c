@@ -1,6 +1,8 @@
 /* cc_binary and cc_test. */
+#include "analysis/cpu.h"
 #include "base/path.h"
 #include "cc/file_types.h"
+#include "cc/link/dll.h"
 #include "cc/link/inputs.h"
 #include "cc/link/partition.h"
 #include "cc/rules/common.h"
@@ -50,7 +52,10 @@ static const AttrDef test_attrs[BIN_ATTR_COUNT] = {PROGRAM_ATTRS("False", "0")};
 static bool prefers_static(const RuleContext *ctx)
 {
     Str mode = config_string(ctx->in.config, FLAG_DYNAMIC_MODE);
-    return !str_is(mode, "fully") && (str_is(mode, "off") || ctx_bool(ctx, BIN_LINKSTATIC));
+    bool linkstatic = ctx_bool(ctx, BIN_LINKSTATIC) ||
+                      (!rule_attr_is_given(ctx->in.rule, BIN_LINKSTATIC) &&
+                       platform_is_windows(ctx->in.target_platform)); /* DLLs export little */
+    return !str_is(mode, "fully") && (str_is(mode, "off") || linkstatic);
 }
 
 /* `deps`, and what every program gets. */
@@ -83,7 +88,7 @@ static bool import_prebuilt(RuleContext *ctx, const CcFeatures *features, FileLi
                                                       kind == CC_FILE_ALWAYSLINK_PIC_ARCHIVE};
             *(kind == CC_FILE_SHARED_LIBRARY ? &prebuilt.shared : &prebuilt.archive) =
                 files.items[i];
-            const Library *library = cc_import_library(ctx, features->toolchain, &prebuilt, err);
+            const Library *library = cc_import_library(ctx, features, &prebuilt, err);
             if (!library)
                 return false;
             vec_push(ctx->arena, out, library);
@@ -218,13 +223,15 @@ static bool analyse_program(RuleContext *ctx, Diag *err)
     Linked linked;
     if (!gather_linker_inputs(ctx, features, &attrs, deps, given.linker_inputs, &spec.linker_inputs,
                               err) ||
-        !cc_link(ctx, features, &spec, &linked, err))
+        !dll_prepare_link(ctx, features, ctx_file(ctx, CC_WIN_DEF_FILE), &spec, err) ||
+        !cc_link(ctx, features, &spec, &linked, err) ||
+        !dll_copy_beside(ctx, features, &linked, err))
         return false;
 
     ctx->executable = linked.output;
     ctx->files = set_of_files(ctx->heap, (FileList){&linked.output, 1, 1}, NULL, 0);
     if (spec.makes_library)
-        ctx_add_output_group(ctx, "interface_library", ctx->files);
+        cc_provide_interface_group(ctx, &linked);
     ctx_provide(ctx, cc_info_new(ctx->heap, compiled.context, VALUE_UNSET));
     cc_provide_compile_groups(ctx, features, &attrs.compile, &compiled, spec.common.objects);
     if (!depset_is_empty(compiled.context->validation_artifacts))

@@ -35,12 +35,12 @@ static const AttrDef import_attrs[IMPORT_ATTR_COUNT] = {
     [IMPORT_SHARED_LIBRARY] = {"shared_library", ATTR_LABEL, ONE_FILE,
                                .doc = "The shared library."},
     [IMPORT_INTERFACE_LIBRARY] = {"interface_library", ATTR_LABEL, ONE_FILE,
-                                  .extensions = ".ifso .tbd .lib .so .dylib",
+                                  .extensions = ".ifso .tbd .lib .dll.a .so .dylib",
                                   .doc = "Stands in for the shared library when linking."},
-    [IMPORT_OBJECTS] = {"objects", ATTR_LABEL_LIST, ATTR_ALLOW_FILES, .extensions = ".o",
+    [IMPORT_OBJECTS] = {"objects", ATTR_LABEL_LIST, ATTR_ALLOW_FILES, .extensions = ".o .obj",
                         .doc = "The objects of static_library."},
-    [IMPORT_PIC_OBJECTS] = {"pic_objects", ATTR_LABEL_LIST, ATTR_ALLOW_FILES, .extensions = ".o",
-                            .doc = "The objects of pic_static_library."},
+    [IMPORT_PIC_OBJECTS] = {"pic_objects", ATTR_LABEL_LIST, ATTR_ALLOW_FILES,
+                            .extensions = ".o .obj", .doc = "The objects of pic_static_library."},
     [IMPORT_SYSTEM_PROVIDED] = {"system_provided", ATTR_BOOL,
                                 .doc = "The machine that runs the program has the shared library."},
     [IMPORT_ALWAYSLINK] = {"alwayslink", ATTR_BOOL,
@@ -99,7 +99,7 @@ static bool import_linker_input(RuleContext *ctx, const CcFeatures *features, Va
     if (!prebuilt.archive && !prebuilt.pic_archive && !prebuilt.shared && !prebuilt.interface)
         return true;
 
-    const Library *library = cc_import_library(ctx, features->toolchain, &prebuilt, err);
+    const Library *library = cc_import_library(ctx, features, &prebuilt, err);
     if (!library)
         return false;
     const LinkerInput *input =

@@ -1,5 +1,7 @@
 #include "analysis/rule/providers.h"
+#include "base/path.h"
 #include "cc/file_types.h"
+#include "cc/link/dll.h"
 #include "cc/link/inputs.h"
 #include "cc/rules/common.h"
 #include "cc/rules/rules.h"
@@ -126,7 +128,7 @@ static bool import_prebuilt(RuleContext *ctx, const CcFeatures *features, FileLi
         PrebuiltLibrary *forms = &prebuilt.items[i].forms;
         if (forms->pic_archive && config_bool(ctx->in.config, FLAG_FORCE_PIC))
             forms->archive = NULL;
-        const Library *library = cc_import_library(ctx, features->toolchain, forms, err);
+        const Library *library = cc_import_library(ctx, features, forms, err);
         if (!library)
             return false;
         vec_push(ctx->arena, out, library);
@@ -152,7 +154,13 @@ static void provide_files(RuleContext *ctx, const Library *own)
     }
     ctx->files = set_of_files(ctx->heap, files, NULL, 0);
     provide_one(ctx, "archive", archive_of(own));
-    provide_one(ctx, "dynamic_library", own->resolved_symlink_dynamic_library);
+    if (own->resolved_symlink_dynamic_library || !own->dynamic_library) {
+        provide_one(ctx, "dynamic_library", own->resolved_symlink_dynamic_library);
+        return;
+    }
+    const File *dll[] = {own->dynamic_library, own->interface_library};
+    FileList group = {dll, own->interface_library ? 2 : 1};
+    ctx_add_output_group(ctx, "dynamic_library", set_of_files(ctx->heap, group, NULL, 0));
 }
 
 /* Asking for a library also compiles those that it depends on. */
@@ -225,6 +233,22 @@ static bool compile(RuleContext *ctx, const CcFeatures *features, CompileSpec *s
     return cc_compile(ctx, features, spec, out, err);
 }
 
+static bool prepare_dll(RuleContext *ctx, const CcFeatures *features, ValueList dep_inputs,
+                        LibrarySpec *spec, Diag *err)
+{
+    if (!cc_targets_windows(features))
+        return true;
+    DllExports exports = {.objects = set_of_files(ctx->heap, spec->common.objects.plain, NULL, 0),
+                          .own_def_file = ctx_file(ctx, CC_WIN_DEF_FILE)};
+    spec->dll_suffix = dll_name_suffix(ctx, features, exports.own_def_file);
+    spec->dll_deps = linker_inputs_join(ctx->heap, (ValueList){0}, dep_inputs);
+    exports.name = path_basename(
+        cc_artifact_name(ctx->arena, features->toolchain->config, ARTIFACT_DYNAMIC_LIBRARY,
+                         str_concat(ctx->arena, spec->common.name, spec->dll_suffix)));
+    spec->common.def_file = dll_def_file(ctx, features, exports, err);
+    return spec->common.def_file;
+}
+
 static bool analyse_library(RuleContext *ctx, Diag *err)
 {
     const CcFeatures *features = cc_rule_features(ctx, NULL, err);
@@ -248,6 +272,8 @@ static bool analyse_library(RuleContext *ctx, Diag *err)
     };
     const Library *own = NULL;
     if (spec.common.objects.plain.count || spec.common.objects.pic.count) {
+        if (!prepare_dll(ctx, features, dep_inputs, &spec, err))
+            return false;
         own = cc_build_library(ctx, features, &spec, err);
         if (!own)
             return false;

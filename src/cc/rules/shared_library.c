@@ -1,4 +1,5 @@
 #include "base/path.h"
+#include "cc/link/dll.h"
 #include "cc/link/partition.h"
 #include "cc/rules/common.h"
 #include "cc/rules/rules.h"
@@ -178,7 +179,7 @@ static void provide(const Contents *contents, const Partition *partition, const 
     const File *output = linked->output;
     ctx->files = set_of_files(ctx->heap, (FileList){&output, 1, 1}, NULL, 0);
     ctx_add_output_group(ctx, "main_shared_library_output", ctx->files);
-    ctx_add_output_group(ctx, "interface_library", ctx->files);
+    cc_provide_interface_group(ctx, linked);
 
     RunfilesBuilder runfiles = {.arena = ctx->arena};
     runfiles_add_file(&runfiles, output);
@@ -215,17 +216,22 @@ static bool analyse_shared_library(RuleContext *ctx, Diag *err)
     Str file_name = ctx_string(ctx, SHARED_LIB_NAME);
     if (file_name.len && !label_check_name(file_name, err))
         return ctx_fail(ctx, SHARED_LIB_NAME, err, STR_FMT, STR_ARG(err->message));
+    Str name = sym_str(label_name(ctx->label));
+    if (!file_name.len)
+        file_name = cc_artifact_name(ctx->arena, features->toolchain->config,
+                                     ARTIFACT_DYNAMIC_LIBRARY, name);
     LinkSpec spec = {
-        .common = {.name = sym_str(label_name(ctx->label)),
+        .common = {.name = name,
                    .additional_inputs = ctx_files(ctx, SHARED_ADDITIONAL_LINKER_INPUTS)},
         .linker_inputs = linker_inputs_join(ctx->heap, contents.inputs, (ValueList){0}),
         .makes_library = true,
         .prefers_static = true,
-        .output = file_name.len ? ctx_declare(ctx, file_name, FILE_OUTPUT) : NULL,
+        .output = ctx_declare(ctx, file_name, FILE_OUTPUT),
     };
     Linked linked;
     if (!ctx_expand(ctx, SHARED_USER_LINK_FLAGS, EXPAND_LOCATIONS | EXPAND_EXEC_PATHS, VALUE_UNSET,
                     &spec.common.flags, err) ||
+        !dll_prepare_link(ctx, features, ctx_file(ctx, SHARED_WIN_DEF_FILE), &spec, err) ||
         !cc_link(ctx, features, &spec, &linked, err))
         return false;
     provide(&contents, &partition, &linked);

@@ -38,8 +38,10 @@ static const char *const other_actions[] = {
 
 /* These change which actions there are or what they make. */
 static const char *const refused_features[] = {
-    "thin_lto",          "header_modules",     "use_header_modules",
-    "generate_pdb_file", "parse_showincludes", "dynamic_link_test_srcs",
+    "thin_lto",
+    "header_modules",
+    "use_header_modules",
+    "dynamic_link_test_srcs",
 };
 
 bool cc_feature_enabled(const CcFeatures *features, const char *name)

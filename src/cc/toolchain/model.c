@@ -93,7 +93,7 @@ static const struct {
     [ARTIFACT_OBJECT] = {"object_file", "", ".o"},
     [ARTIFACT_HEADER] = {"generated_header", "", ".h"},
     [ARTIFACT_PARSED_HEADER] = {"processed_header", "", ".processed"},
-    {"interface_library"},
+    [ARTIFACT_INTERFACE_LIBRARY] = {"interface_library", "lib", ".ifso"},
     {"pic_object_file"},
     {"serialized_diagnostics_file"},
     {"cpp_module"},

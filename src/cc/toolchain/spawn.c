@@ -14,15 +14,27 @@ static Str linker_param_format(const Recipe *recipe)
     return STR("");
 }
 
+/* Microsoft's compiler reads no other kind, and toolchains that are written for it do not say so.
+ */
+static ParamStyle param_style(const CcFeatures *features, CcAction action)
+{
+    if (cc_feature_enabled(features, "gcc_quoting_for_param_files"))
+        return PARAMS_GCC;
+    bool is_cl = action <= CC_ASSEMBLE && cc_feature_enabled(features, "parse_showincludes");
+    return is_cl || cc_feature_enabled(features, "windows_quoting_for_param_files") ? PARAMS_WINDOWS
+                                                                                    : PARAMS_LINES;
+}
+
 /* False if the action can have no parameter file. */
 static bool param_file_arg(Arena *arena, const CcFeatures *features, const CcSpawn *spawn, Arg *arg)
 {
     *arg = (Arg){.op = ARG_PARAM_FILE};
     if (spawn->action <= CC_ASSEMBLE) {
-        if (!cc_feature_enabled(features, "compiler_param_file"))
+        if (cc_feature_enabled(features, "compiler_param_file"))
+            arg->flags = ARG_ALWAYS;
+        else if (!cc_feature_enabled(features, "compiler_param_file_on_demand"))
             return false;
         arg->format = STR("@%s");
-        arg->flags = ARG_ALWAYS;
     } else {
         arg->format = linker_param_format(&features->recipes[spawn->action]);
         if (!arg->format.len || !features->toolchain->supports.param_files ||
@@ -31,8 +43,7 @@ static bool param_file_arg(Arena *arena, const CcFeatures *features, const CcSpa
     }
     Str suffix = spawn->action <= CC_ASSEMBLE ? STR(".params") : STR("-2.params");
     arg->name = str_concat(arena, file_path(spawn->spec.outputs.items[0]), suffix);
-    arg->style =
-        cc_feature_enabled(features, "gcc_quoting_for_param_files") ? PARAMS_GCC : PARAMS_LINES;
+    arg->style = param_style(features, spawn->action);
     return true;
 }
 

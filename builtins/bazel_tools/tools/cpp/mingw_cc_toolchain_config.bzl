@@ -112,7 +112,7 @@ def _features(attr):
 
         # Otherwise each program and DLL needs three DLLs of MinGW's wherever it goes.
         feature("static_link_mingw_runtime", enabled = True, flag_sets = [
-            _flags(_LINK, ["-static"]),
+            _flags(_LINK, ["-static", "-Wl,--exclude-libs=libgcc_eh.a:libpthread.a:libwinpthread.a"]),
         ]),
     ] + legacy("user_compile_flags") + [
         feature("unfiltered_compile_flags", enabled = True, flag_sets = [
