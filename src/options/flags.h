@@ -43,6 +43,7 @@ enum {
     IN_MOD = 1 << 13,
     IN_TOOLS = 1 << 14, /* the commands that Bazel lacks */
     IN_WHEEL = 1 << 15,
+    IN_CONFIGURE = 1 << 16,
 };
 
 typedef enum {

@@ -7,6 +7,7 @@
 struct Options {
     const char *command;
     const CommandScope *scope;
+    Rc rc;
     Expansion expansion;
     Era era;
     bool lacks_module_file; /* the workspace has no MODULE.bazel */

@@ -21,6 +21,7 @@ static bool read_rc_files(const OptionsInput *input, RcWords words, Rc *rc, Diag
     if (options_bool(startup, FLAG_IGNORE_ALL_RC_FILES))
         return true;
 
+    rc->imports_may_be_absent = words.count && str_is(words.items[0].text, "configure");
     Str workspace_rc = input->workspace;
     if (workspace_rc.len)
         workspace_rc = path_join(arena_forever(), input->workspace, STR(".bazelrc"));
@@ -128,13 +129,15 @@ const Options *options_parse(const OptionsInput *input, Diag *err)
         vec_push(arena, &words, (RcWord){input->words.items[i]});
 
     Options *options = ARENA_NEW(arena, Options);
-    Rc rc = {input->workspace, input->working_dir};
-    if (!read_rc_files(input, words, &rc, err) ||
-        !expand_startup(&rc, &words, &options->expansion, err) ||
+    Rc *rc = &options->rc;
+    *rc = (Rc){input->workspace, input->working_dir};
+    if (!read_rc_files(input, words, rc, err) ||
+        !expand_startup(rc, &words, &options->expansion, err) ||
         !check_startup_lines(&options->expansion.uses, err))
         return NULL;
     if (!choose_scope(options, &words, err) ||
-        !expand_command(&rc, options->scope, after_defaults(input->defaults, words), &options->expansion, err) ||
+        !expand_command(rc, options->scope, after_defaults(input->defaults, words),
+                        &options->expansion, err) ||
         !options_resolve(options, err) || !detect_era(options, input, err))
         return NULL;
     return options;
@@ -147,4 +150,9 @@ const Options *options_from_words(const char *const *words, Diag *err)
     for (; *words; words++)
         vec_push(arena, &input.words, str_copy(arena, str_from(*words)));
     return options_parse(&input, err);
+}
+
+const Rc *options_rc(const Options *options)
+{
+    return &options->rc;
 }

@@ -31,6 +31,9 @@ const CommandScope *options_scope(const Options *options);
 /* Every use of a flag with its origin, the other arguments, and the rc lines that applied. */
 const Expansion *options_expansion(const Options *options);
 
+/* All lines of the rc files, also those of other commands and of configs that are not used. */
+const Rc *options_rc(const Options *options);
+
 /* Refuses a flag of Bazel's whose final value asks for something that Thyme does not do. Commands
  * that load or build call this; `clean` and `version` work whatever the rc files ask for. */
 MUST_USE bool options_check_supported(const Options *options, Diag *err);

@@ -155,7 +155,10 @@ static bool read_import(Rc *rc, RcWords words, const Import *importer, Diag *err
                                           "%%workspace%% has no meaning outside a workspace");
         path = path_join(arena_forever(), rc->workspace, path);
     }
-    return read_file(rc, path, optional, import, err);
+    Str whole = path_join(arena_forever(), rc->working_dir, path);
+    vec_push(arena_forever(), &rc->imports,
+             str_copy(arena_forever(), path_normalize(arena_forever(), whole)));
+    return read_file(rc, path, optional || rc->imports_may_be_absent, import, err);
 }
 
 /* Bounds the recursion through imports, and the work that repeated imports can cause. */
@@ -228,6 +231,11 @@ static bool read_file(Rc *rc, Str path, bool optional, Import import, Diag *err)
 bool rc_read(Rc *rc, Str path, bool optional, Diag *err)
 {
     return read_file(rc, path, optional, (Import){0}, err);
+}
+
+RcWords rc_split(Str line)
+{
+    return read_line(&(Cursor){line});
 }
 
 RcLines rc_section(const Rc *rc, Str section)

@@ -33,10 +33,15 @@ typedef struct {
     StrMap sections; /* to RcLines */
     StrList roots;   /* real paths of the files given to rc_read */
     size_t file_count;
+    StrList imports;            /* each path that an import names, whether or not it exists */
+    bool imports_may_be_absent; /* as before `configure` has written them */
 } Rc;
 
 /* Adds a file's lines, unless that file has been added before. */
 MUST_USE bool rc_read(Rc *rc, Str path, bool optional, Diag *err);
+
+/* The words of one line, with no place. */
+RcWords rc_split(Str line);
 
 RcLines rc_section(const Rc *rc, Str section);
 

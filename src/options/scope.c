@@ -13,6 +13,7 @@ static const CommandScope scopes[] = {
     {"clean", "always common build clean", LIKE_BUILD | IN_CLEAN},
     {"compdb", "always common build compdb", LIKE_BUILD | IN_TOOLS},
     {"config", "always common build config", LIKE_BUILD},
+    {"configure", "always common configure", IN_ALL | IN_TOOLS | IN_CONFIGURE},
     {"coverage", "always common build test coverage", LIKE_BUILD},
     {"cquery", "always common build test cquery", LIKE_BUILD | IN_CQUERY},
     {"dump", "always common dump", IN_ALL},

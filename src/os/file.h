@@ -59,6 +59,7 @@ OsError os_write(OsFile file, const void *bytes, size_t size);
 OsError os_seek(OsFile file, uint64_t offset);
 OsError os_truncate(OsFile file, uint64_t size); /* Windows refuses while it is mapped */
 OsError os_close(OsFile file);
+OsFile os_stdin(void);
 OsFile os_stdout(void);
 OsFile os_stderr(void);
 

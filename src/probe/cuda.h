@@ -33,6 +33,9 @@ MUST_USE bool cuda_toolkit_probe(Arena *arena, Str nvcc, CudaToolkit *out, Diag 
 MUST_USE bool cuda_toolkit_find(Arena *arena, const CudaSearch *search, CudaToolkit *out,
                                 Diag *err);
 
+/* The folder of the nvcc that does the work, where `toolkit->nvcc` is a script that starts it. */
+Str cuda_toolkit_program_dir(Arena *arena, const CudaToolkit *toolkit);
+
 /* What nvcc can make machine code for, in rising order. */
 MUST_USE bool cuda_capabilities_supported(Arena *arena, const CudaToolkit *toolkit,
                                           Capabilities *out, Diag *err);

@@ -219,7 +219,7 @@ static bool fail_unwanted(const Hunt *hunt, Diag *err)
 {
     Arena *arena = hunt->arena;
     const CudaPartInfo *info = hunt->info;
-    const Variable *asked = variables_find(hunt->search->variables, info->version);
+    const Variable *asked = variable_find(hunt->search->variables, info->version);
     for (size_t i = 0; i < hunt->headers.count; i++) {
         const CudaLibrary *found = &hunt->headers.items[i];
         Str is = found->release.count ? str_format(arena, "is %s %s", info->title,
@@ -263,8 +263,8 @@ bool cuda_library_find(Arena *arena, const CudaSearch *search, const CudaToolkit
 {
     const CudaPartInfo *info = &parts[part];
     Hunt hunt = {arena, search, toolkit, part, info};
-    hunt.install = variables_find(search->variables, info->install);
-    hunt.header_in = variables_find(search->variables, info->header_in);
+    hunt.install = variable_find(search->variables, info->install);
+    hunt.header_in = variable_find(search->variables, info->header_in);
     Release wanted, own = toolkit_release(&hunt);
     if (!places_wanted_release(search, info->version, &wanted, err))
         return false;

@@ -107,7 +107,7 @@ static void add_loader_dirs(Arena *arena, StrList *roots)
 
 StrList places_roots(Arena *arena, const CudaSearch *search)
 {
-    if (variables_find(search->variables, "TF_CUDA_PATHS"))
+    if (variable_find(search->variables, "TF_CUDA_PATHS"))
         return places_of_variable(arena, search, "TF_CUDA_PATHS");
 
     StrList roots = {0};
@@ -155,7 +155,7 @@ StrList places_of_libraries(Arena *arena, StrList roots)
 
 bool places_wanted_release(const CudaSearch *search, const char *name, Release *out, Diag *err)
 {
-    const Variable *variable = variables_find(search->variables, name);
+    const Variable *variable = variable_find(search->variables, name);
     *out = variable ? release_parse(str_trim(variable->value)) : (Release){0};
     if (!variable || out->count)
         return true;

@@ -34,8 +34,8 @@ static void add_nvcc(Arena *arena, StrList *found, StrList *real_paths, Str dir)
 
 static const Variable *confining_variable(const CudaSearch *search)
 {
-    const Variable *own = variables_find(search->variables, "CUDA_TOOLKIT_PATH");
-    return own ? own : variables_find(search->variables, "TF_CUDA_PATHS");
+    const Variable *own = variable_find(search->variables, "CUDA_TOOLKIT_PATH");
+    return own ? own : variable_find(search->variables, "TF_CUDA_PATHS");
 }
 
 static void add_program_dirs(Arena *arena, StrList *dirs, StrList roots)
@@ -125,6 +125,12 @@ static Str real_program_dir(Arena *arena, Str nvcc)
     return str_trim(dir);
 }
 
+Str cuda_toolkit_program_dir(Arena *arena, const CudaToolkit *toolkit)
+{
+    Str dir = real_program_dir(arena, toolkit->nvcc);
+    return path_is_absolute(dir) ? dir : path_dirname(toolkit->nvcc);
+}
+
 static bool check_header(Arena *arena, const CudaToolkit *toolkit, Diag *err)
 {
     if (!toolkit->include_dir.len) {
@@ -181,7 +187,7 @@ typedef VEC(CudaToolkit) CudaToolkits;
 static bool fail_other_release(Arena *arena, const CudaSearch *search, CudaToolkits others,
                                Diag *err)
 {
-    const Variable *asked = variables_find(search->variables, "TF_CUDA_VERSION");
+    const Variable *asked = variable_find(search->variables, "TF_CUDA_VERSION");
     const CudaToolkit *first = &others.items[0];
     diag_set(err, "cuda-version-mismatch", asked->loc, "%s, but " STR_FMT " is CUDA %s",
              variable_text(arena, asked).ptr, STR_ARG(first->nvcc),

@@ -19,7 +19,7 @@ Variables variables_of_environment(Arena *arena)
     return variables;
 }
 
-const Variable *variables_find(const Variables *variables, const char *name)
+const Variable *variable_find(const Variables *variables, const char *name)
 {
     for (size_t i = name ? variables->count : 0; i-- > 0;) {
         if (str_is(variables->items[i].name, name))
@@ -30,7 +30,7 @@ const Variable *variables_find(const Variables *variables, const char *name)
 
 Str variables_value(const Variables *variables, const char *name)
 {
-    const Variable *variable = variables_find(variables, name);
+    const Variable *variable = variable_find(variables, name);
     return variable ? variable->value : STR("");
 }
 

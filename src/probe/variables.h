@@ -16,7 +16,7 @@ typedef VEC(Variable) Variables;
 Variables variables_of_environment(Arena *arena);
 
 /* The last of that name, or NULL if there is none or its value is empty. */
-const Variable *variables_find(const Variables *variables, const char *name);
+const Variable *variable_find(const Variables *variables, const char *name);
 
 Str variables_value(const Variables *variables, const char *name); /* empty if unset */
 

@@ -127,6 +127,11 @@ OsError os_close(OsFile file)
     return file.handle < 0 ? OS_OK : os_check(close((int)file.handle));
 }
 
+OsFile os_stdin(void)
+{
+    return (OsFile){STDIN_FILENO};
+}
+
 OsFile os_stdout(void)
 {
     return (OsFile){STDOUT_FILENO};

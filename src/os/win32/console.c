@@ -4,6 +4,11 @@
 
 enum { CHUNK = 8192 };
 
+OsFile os_stdin(void)
+{
+    return (OsFile){(intptr_t)GetStdHandle(STD_INPUT_HANDLE)};
+}
+
 OsFile os_stdout(void)
 {
     return (OsFile){(intptr_t)GetStdHandle(STD_OUTPUT_HANDLE)};
