@@ -140,15 +140,20 @@ static bool split_name(Eval *ev, const Value *given, Value *name, Value *values)
 
 /* ---- Methods ---- */
 
+enum { ADD_FIRST, ADD_SECOND, ADD_FORMAT, ADD_BEFORE_EACH, ADD_JOIN_WITH, ADD_MAP_FN };
+
+static bool add_many(Eval *ev, Value self, const Value *given, Value values, Value *result);
+
 static bool call_add(Eval *ev, Value self, const Value *given, Value *result)
 {
     Args *args = mutable_args(ev, self);
-    Value name, value, format = given[2];
+    Value name, value, format = given[ADD_FORMAT], map = given[ADD_MAP_FN];
     if (!args || !split_name(ev, given, &name, &value) || !args_check_format(ev, format, "format"))
         return false;
     if (value_has_type(value, T_SEQUENCE | T_DEPSET | T_RANGE))
-        return eval_fail(ev, "Args.add takes one value, not a %s; use add_all or add_joined",
-                         value_type_name(value));
+        return add_many(ev, self, given, value, result);
+    if (value_is_given(map) && !eval_call_with(ev, map, (Value[]){value}, 1, &value))
+        return false;
     if (is_tree(value))
         return eval_fail(ev, "Args.add takes no folder, which may stand for many files; use "
                              "add_all, or pass its `path`");
@@ -273,6 +278,34 @@ static bool add_vector(Eval *ev, Value self, ArgOp op, const Value *given, Value
     return true;
 }
 
+/* The old `add`, whose `map_fn` takes and gives the whole list. */
+static bool add_many(Eval *ev, Value self, const Value *given, Value values, Value *result)
+{
+    if (!starlark_era_has(ERA_OLD_ARGS_ADD)) {
+        eval_fail(ev, "Args.add takes one value, not a %s; use add_all or add_joined",
+                  value_type_name(values));
+        return starlark_era_explain(ERA_OLD_ARGS_ADD, eval_diag(ev));
+    }
+    if (value_is_given(given[ADD_MAP_FN])) {
+        ValueSpan items;
+        if (!eval_items(ev, values, &items))
+            return false;
+        Value list = list_new(eval_heap(ev), items.items, items.count);
+        if (!eval_call_with(ev, given[ADD_MAP_FN], &list, 1, &values))
+            return false;
+    }
+    bool joins = value_is_given(given[ADD_JOIN_WITH]), has_name = value_is_set(given[ADD_SECOND]);
+    Value all[ALL_ALLOW_CLOSURE + 1] = {
+        [ALL_FIRST] = has_name ? given[ADD_FIRST] : values,
+        [ALL_SECOND] = has_name ? values : VALUE_UNSET,
+        [ALL_FORMAT_EACH] = given[ADD_FORMAT],
+        [ALL_BEFORE] = given[joins ? ADD_JOIN_WITH : ADD_BEFORE_EACH],
+        [ALL_OMIT_IF_EMPTY] = VALUE_FALSE,
+        [ALL_EXPAND_DIRECTORIES] = VALUE_FALSE,
+    };
+    return add_vector(ev, self, joins ? ARG_JOINED : ARG_EACH, all, result);
+}
+
 static bool call_add_all(Eval *ev, Value self, const Value *given, Value *result)
 {
     return add_vector(ev, self, ARG_EACH, given, result);
@@ -326,6 +359,9 @@ static const Builtin args_methods[] = {
      (const Param[]){{"arg_name_or_value", 0, P_REQUIRED | P_POSITIONAL},
                      {"value", 0, P_POSITIONAL},
                      {"format", T_STRING | T_NONE, P_NAMED},
+                     {"before_each", T_STRING | T_NONE, P_NAMED, .era = ERA_OLD_ARGS_ADD},
+                     {"join_with", T_STRING | T_NONE, P_NAMED, .era = ERA_OLD_ARGS_ADD},
+                     {"map_fn", T_CALLABLE | T_NONE, P_NAMED, .era = ERA_OLD_ARGS_ADD},
                      {0}}},
     {"add_all", call_add_all, VECTOR_PARAMS("before_each", T_STRING | T_NONE, 0, "terminate_with")},
     {"add_joined", call_add_joined,

@@ -55,6 +55,14 @@ Value file_root_new(Heap *heap, Str path)
     return value_object(root);
 }
 
+bool value_as_file_root(Value v, Str *path)
+{
+    if (!value_as(v, &root_type))
+        return false;
+    *path = sym_str(root_path(v));
+    return true;
+}
+
 /* ---- Files ---- */
 
 static const File *file_new(Str path, size_t root_len, FileKind kind, Label owner)

@@ -35,6 +35,7 @@ typedef VEC(const File *) FileList;
 
 /* Starlark's `root`: "bazel-out/k8-opt/bin", or empty for the sources. */
 Value file_root_new(Heap *heap, Str path);
+bool value_as_file_root(Value v, Str *path);
 
 /* Appends the files of a depset, list or tuple that holds nothing else. */
 void files_append(Arena *arena, FileList *list, Value set);

@@ -8,7 +8,7 @@
 struct Config {
     uint32_t id;
     ConfigDraft values;
-    Str name, checksum, bin_dir, testlogs_dir;
+    Str name, checksum, bin_dir, genfiles_dir, testlogs_dir;
     Value make_variables, action_env;
 
     /* The last answer of config_for_exec. Nearly every build has one execution platform. */
@@ -108,6 +108,11 @@ Str config_bin_dir(const Config *config)
     return config->bin_dir;
 }
 
+Str config_genfiles_dir(const Config *config)
+{
+    return config->genfiles_dir;
+}
+
 Str config_testlogs_dir(const Config *config)
 {
     return config->testlogs_dir;
@@ -198,7 +203,7 @@ static Value make_variables(const Config *config)
         {STR("TARGET_CPU"), config_string(config, FLAG_CPU)},
         {STR("COMPILATION_MODE"), config_string(config, FLAG_COMPILATION_MODE)},
         {STR("BINDIR"), config->bin_dir},
-        {STR("GENDIR"), config->bin_dir},
+        {STR("GENDIR"), config->genfiles_dir},
     };
     for (size_t i = 0; i < ARRAY_LEN(fixed); i++) {
         if (!value_is_set(dict_get_str(dict, fixed[i].name)))
@@ -252,6 +257,9 @@ static Config *config_new(Task *task, const ConfigDraft *draft, Str key, uint32_
     const ConfigDraft *baseline = top ? &top->values : draft;
     config->name = config_folder_name(forever, task_options(task), draft, baseline);
     config->bin_dir = str_format(forever, "bazel-out/" STR_FMT "/bin", STR_ARG(config->name));
+    config->genfiles_dir = config->bin_dir;
+    if (starlark_era_has(ERA_GENFILES_FOLDER))
+        config->genfiles_dir = str_format(forever, "bazel-out/%s/genfiles", config->name.ptr);
     config->testlogs_dir =
         str_format(forever, "bazel-out/" STR_FMT "/testlogs", STR_ARG(config->name));
     Digest digest = digest_of(key);
@@ -319,6 +327,9 @@ const Config *config_intern(Task *task, ConfigDraft *draft, Diag *err)
 
 const Config *config_for_exec(Task *task, const Config *config, Label platform, Diag *err)
 {
+    if (starlark_era_has(ERA_HOST_CONFIGURATION) &&
+        !options_bool(task_options(task), FLAG_DISTINCT_HOST_CONFIGURATION))
+        return config;
     const Config *exec = atomic_load(&config->exec);
     if (exec && str_equal(config_string(exec, FLAG_PLATFORMS), label_str(platform)))
         return exec;
@@ -353,7 +364,8 @@ void draft_make_exec(ConfigDraft *draft)
         Str name = str_from(flag_info(id)->name);
         FlagId plain;
         if (flag_info(id)->effect == AFFECTS_CONFIG && str_drop_prefix(&name, STR("host_")) &&
-            flag_find(name, &plain))
+            flag_find(name, &plain) &&
+            (id != FLAG_HOST_FEATURES || starlark_era_has(ERA_HOST_FEATURES)))
             draft->flags[plain] = draft->flags[id];
     }
     for (size_t i = 0; i < ARRAY_LEN(exec_resets); i++) {

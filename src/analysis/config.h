@@ -28,6 +28,7 @@ Value config_build_setting(const Config *config, Label setting); /* unset if at 
 Str config_name(const Config *config);         /* "k8-opt" */
 Str config_checksum(const Config *config);     /* hex, the same in every run */
 Str config_bin_dir(const Config *config);      /* "bazel-out/k8-opt/bin" */
+Str config_genfiles_dir(const Config *config); /* the same, but in old eras */
 Str config_testlogs_dir(const Config *config); /* "bazel-out/k8-opt/testlogs" */
 
 /* A frozen dict of the Make variables that need no toolchain: BINDIR, TARGET_CPU, --define... */

@@ -109,6 +109,17 @@ static Digest hash_entries(StrList entries)
     return digester_end(&digester);
 }
 
+/* Whether these are the tools' settings for the host platform, which no transition has changed. */
+static bool is_host(const Options *options, const ConfigDraft *config, const ConfigDraft *tools)
+{
+    static const FlagId in_name[] = {FLAG_CPU, FLAG_COMPILATION_MODE, FLAG_PLATFORM_SUFFIX};
+    for (size_t i = 0; i < ARRAY_LEN(in_name); i++) {
+        if (!same_items(config->flags[in_name[i]], tools->flags[in_name[i]]))
+            return false;
+    }
+    return !differences(config->arena, options, config, tools).count;
+}
+
 Str config_folder_name(Arena *arena, const Options *options, const ConfigDraft *config,
                        const ConfigDraft *top)
 {
@@ -124,6 +135,9 @@ Str config_folder_name(Arena *arena, const Options *options, const ConfigDraft *
     if (config->is_exec) {
         buf_add(&name, STR("-exec"));
         draft_make_exec(baseline);
+        baseline->flags[FLAG_PLATFORMS] = top->flags[FLAG_HOST_PLATFORM];
+        if (options_era_has(options, ERA_HOST_CONFIGURATION) && is_host(options, config, baseline))
+            return STR("host");
         baseline->flags[FLAG_PLATFORMS] = (StrList){0};
     }
     StrList entries = differences(config->arena, options, config, baseline);

@@ -109,7 +109,7 @@ bool build_analyse(Build *build, StrList patterns, Goal goal)
 
     build->plan = build->trial_name ? NULL : plan_store_find(&inv->layout, key);
     if (!build->plan) {
-        era_warn_if_partial(options_era(inv->options));
+        era_warn_of_moving_pin(options_era(inv->options));
         request.base = front_base_package(inv);
         build->plan = make_plan(build, &request, key);
     }

@@ -4,9 +4,16 @@
 #include "base/path.h"
 
 /* From the most particular to the most general. */
-typedef enum { LINK_BIN, LINK_TESTLOGS, LINK_OUT, LINK_EXEC_ROOT, LINK_COUNT } LinkKind;
+typedef enum {
+    LINK_BIN,
+    LINK_GENFILES,
+    LINK_TESTLOGS,
+    LINK_OUT,
+    LINK_EXEC_ROOT,
+    LINK_COUNT
+} LinkKind;
 
-static const char *const suffixes[] = {"bin", "testlogs", "out"};
+static const char *const suffixes[] = {"bin", "genfiles", "testlogs", "out"};
 
 typedef enum { MAKE_LINKS, REMOVE_LINKS, LEAVE_LINKS } LinkMode;
 
@@ -20,21 +27,28 @@ static LinkMode link_mode(const Options *options)
     return str_is(mode, "normal") || str_is(mode, "true") ? MAKE_LINKS : LEAVE_LINKS;
 }
 
+static bool era_has_link(const Invocation *inv, LinkKind kind)
+{
+    return kind != LINK_GENFILES || options_era_has(inv->options, ERA_GENFILES_LINK);
+}
+
 /* From the workspace. Empty for the execution root's link if another link has its name. */
 static Str link_name(const Invocation *inv, LinkKind kind)
 {
     Str suffix =
         kind == LINK_EXEC_ROOT ? path_basename(inv->layout.workspace) : str_from(suffixes[kind]);
     for (size_t i = 0; kind == LINK_EXEC_ROOT && i < ARRAY_LEN(suffixes); i++) {
-        if (str_is(suffix, suffixes[i]))
+        if (str_is(suffix, suffixes[i]) && era_has_link(inv, (LinkKind)i))
             return STR("");
     }
     return str_concat(arena_forever(), options_string(inv->options, FLAG_SYMLINK_PREFIX), suffix);
 }
 
 /* From the execution root. */
-static Str link_target(const Plan *plan, LinkKind kind)
+static Str link_target(const Invocation *inv, const Plan *plan, LinkKind kind)
 {
+    if (kind == LINK_GENFILES && !options_era_has(inv->options, ERA_GENFILES_FOLDER))
+        kind = LINK_BIN;
     if (kind == LINK_EXEC_ROOT)
         return STR("");
     if (kind == LINK_OUT)
@@ -74,8 +88,9 @@ void links_update(const Invocation *inv, const Plan *plan)
     for (LinkKind kind = 0; kind < LINK_COUNT; kind++) {
         Diag err;
         Str name = link_name(inv, kind);
-        if (name.len && !update_link(path_join(arena, inv->layout.workspace, name),
-                                     path_join(arena, root, link_target(plan, kind)), &err))
+        if (name.len && era_has_link(inv, kind) &&
+            !update_link(path_join(arena, inv->layout.workspace, name),
+                         path_join(arena, root, link_target(inv, plan, kind)), &err))
             report_diag(SEVERITY_WARNING, &err);
     }
 }
@@ -99,7 +114,7 @@ Str links_shorten(const Invocation *inv, const Plan *plan, Str path)
 {
     for (LinkKind kind = 0; kind <= LINK_OUT && link_mode(inv->options) == MAKE_LINKS; kind++) {
         Str rest;
-        if (path_is_under(path, link_target(plan, kind), &rest))
+        if (era_has_link(inv, kind) && path_is_under(path, link_target(inv, plan, kind), &rest))
             return path_join(arena_forever(), link_name(inv, kind), rest);
     }
     return path_join(arena_forever(), exec_root(inv, plan), path);

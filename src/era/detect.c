@@ -2,12 +2,8 @@
 
 #include "base/fs.h"
 #include "base/path.h"
-
-enum { COMPLETE_MAJOR = 7, MAX_VERSION_PART = 999 };
-
-/* What "6" or "6.x" stands for, by major version. */
-static const Era newest_releases[] = {{0, 29, 1}, {1, 2, 1}, {2, 2, 0}, {3, 7, 2}, {4, 2, 4},
-                                      {5, 4, 1},  {6, 5, 0}, {7, 7, 1}, {8, 4, 2}, {9, 0, 0}};
+#include "era/infer.h"
+#include "era/version.h"
 
 /* One place that may state a version. */
 typedef struct {
@@ -15,46 +11,6 @@ typedef struct {
     const char *source;
     Loc loc;
 } Pin;
-
-static void take_newest(uint16_t major, Era *out)
-{
-    out->major = major;
-    out->minor = newest_releases[major].minor;
-    out->patch = newest_releases[major].patch;
-}
-
-static bool take_number(Str *text, uint16_t *out)
-{
-    size_t len = 0;
-    unsigned number = 0;
-    for (; len < text->len && text->ptr[len] >= '0' && text->ptr[len] <= '9'; len++) {
-        number = number * 10 + (unsigned)(text->ptr[len] - '0');
-        if (number > MAX_VERSION_PART)
-            return false;
-    }
-    *text = str_skip(*text, len);
-    *out = (uint16_t)number;
-    return len > 0;
-}
-
-/* Bazelisk's forms: [FORK/]X, X.x, X.*, X.Y, X.Y.Z, X.Y.ZrcN and X.Y.Z-pre.DATE. */
-static bool parse_version(Str text, Era *out)
-{
-    text = path_basename(text);
-    if (!take_number(&text, &out->major) || out->major >= ARRAY_LEN(newest_releases))
-        return false;
-    if (!text.len || str_is(text, ".x") || str_is(text, ".*")) {
-        take_newest(out->major, out);
-        return true;
-    }
-    if (!str_drop_prefix(&text, STR(".")) || !take_number(&text, &out->minor))
-        return false;
-    if (str_drop_prefix(&text, STR(".")) && !take_number(&text, &out->patch))
-        return false;
-    if (out->major == 0 && out->minor < 15)
-        return false;
-    return !text.len || str_starts_with(text, STR("rc")) || text.ptr[0] == '-';
-}
 
 /* Bazelisk resolves these over the network, or runs the program that they name. */
 static bool is_moving_pin(Str text)
@@ -124,32 +80,24 @@ bool era_detect(const EraHints *hints, Era *out, Diag *err)
     *out = (Era){0};
     if (!find_pin(hints, &pin, out, err))
         return false;
-    if (!pin.text.len) {
-        take_newest(COMPLETE_MAJOR, out);
-        out->reason = STR("the default, as nothing names a fixed version");
-        return true;
-    }
-    if (!parse_version(pin.text, out)) {
+    if (!pin.text.len)
+        return era_infer(hints->workspace, out, err);
+    if (!era_parse(pin.text, out)) {
         diag_usage(err, "bad-era", pin.loc,
                    "%s names '" STR_FMT "', which is not a Bazel version from 0.15 to 9",
                    pin.source, STR_ARG(pin.text));
         return diag_fix(err, "write a version such as 7.7.1, or pass --era=7");
     }
+    out->chosen_at = pin.loc;
     out->reason = str_format(arena_forever(), "from %s", pin.source);
     return true;
 }
 
-void era_warn_if_partial(const Era *era)
+void era_warn_of_moving_pin(const Era *era)
 {
     if (era->moving_pin.len)
         report(SEVERITY_WARNING, "moving-era", NO_LOC,
                "'" STR_FMT "' names no fixed version of Bazel, so Thyme behaves as %u.%u.%u; "
                "--era chooses one",
                STR_ARG(era->moving_pin), era->major, era->minor, era->patch);
-    if (era->major == COMPLETE_MAJOR)
-        return;
-    report(SEVERITY_WARNING, "partial-era", NO_LOC,
-           "Bazel %u.%u.%u is asked for (" STR_FMT "), but Thyme knows only a few of its "
-           "differences from Bazel 7 and otherwise behaves as Bazel 7; --era=7 silences this",
-           era->major, era->minor, era->patch, STR_ARG(era->reason));
 }

@@ -16,6 +16,7 @@ typedef enum {
 typedef struct {
     uint16_t major, minor, patch;
     Str reason;     /* why this version was chosen */
+    Loc chosen_at;  /* the pin, rc line or bound that chose it, if a file did */
     Str moving_pin; /* such as "latest", if one was passed over on the way */
     bool is_flipped[ERA_FEATURE_COUNT];
 } Era;

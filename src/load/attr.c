@@ -46,6 +46,18 @@ static bool read_allow_empty(UNUSED Eval *ev, Value value, Attr *attr)
     return true;
 }
 
+static bool read_non_empty(UNUSED Eval *ev, Value value, Attr *attr)
+{
+    attr->flags |= value_truth(value) ? ATTR_NON_EMPTY : 0;
+    return true;
+}
+
+static bool read_single_file(UNUSED Eval *ev, Value value, Attr *attr)
+{
+    attr->flags |= value_truth(value) ? ATTR_SINGLE_FILE : 0;
+    return true;
+}
+
 static bool read_executable(UNUSED Eval *ev, Value value, Attr *attr)
 {
     attr->flags |= value_truth(value) ? ATTR_EXECUTABLE : 0;
@@ -54,6 +66,8 @@ static bool read_executable(UNUSED Eval *ev, Value value, Attr *attr)
 
 static bool read_allow_files(Eval *ev, Value value, Attr *attr)
 {
+    if (value_as(value, &file_filter_type))
+        value = file_filter_extensions(value);
     attr->flags |= value_truth(value) ? ATTR_ALLOW_FILES : 0;
     return value_has_type(value, T_BOOL) ||
            read_strings(ev, value, "allow_files", &attr->extensions);
@@ -100,15 +114,18 @@ static const struct {
     {"allow_files", read_allow_files}, {"allow_single_file", read_allow_single_file},
     {"allow_rules", read_allow_rules}, {"providers", read_attr_providers},
     {"aspects", read_attr_aspects},    {"cfg", read_attr_cfg},
-    {"values", read_values},
+    {"values", read_values},           {"non_empty", read_non_empty},
+    {"single_file", read_single_file},
 };
 
 /* clang-format off */
 #define DEFAULT {"default"}
 #define DOC {"doc", T_STRING | T_NONE}
 #define MANDATORY {"mandatory", T_BOOL}
-#define ALLOW_EMPTY {"allow_empty", T_BOOL}
-#define FILES(name) {name, T_BOOL | T_SEQUENCE | T_NONE, P_NAMED}
+#define ALLOW_EMPTY {"allow_empty", T_BOOL}, OLD("non_empty")
+#define OLD(name) {name, T_BOOL, P_NAMED, .era = ERA_OLD_ATTR_PARAMS}
+#define OUTPUT_DEFAULT {"default", 0, P_NAMED, .era = ERA_OUTPUT_ATTR_DEFAULT}
+#define FILES(name) {name, T_BOOL | T_SEQUENCE | T_NONE, P_NAMED, &file_filter_type}
 #define DEPENDENCY                                                                        \
     FILES("allow_files"), {"allow_rules", T_SEQUENCE | T_NONE, P_NAMED},                  \
     {"providers", T_SEQUENCE, P_NAMED}, {"aspects", T_SEQUENCE, P_NAMED},                 \
@@ -120,11 +137,18 @@ static const Param scalar_params[] = {DEFAULT, DOC, MANDATORY, {"values", T_SEQU
 static const Param list_params[] = {MANDATORY, ALLOW_EMPTY, DEFAULT, DOC, {0}};
 static const Param dict_params[] = {ALLOW_EMPTY, DEFAULT, DOC, MANDATORY, {0}};
 static const Param label_params[] = {
-    DEFAULT, DOC, MANDATORY, {"executable", T_BOOL}, DEPENDENCY, FILES("allow_single_file"), {0},
+    DEFAULT,
+    DOC,
+    MANDATORY,
+    {"executable", T_BOOL},
+    DEPENDENCY,
+    FILES("allow_single_file"),
+    OLD("single_file"),
+    {0},
 };
 static const Param labels_params[] = {ALLOW_EMPTY, DEFAULT, DOC, MANDATORY, DEPENDENCY, {0}};
-static const Param output_params[] = {DOC, MANDATORY, {0}};
-static const Param outputs_params[] = {ALLOW_EMPTY, DOC, MANDATORY, {0}};
+static const Param output_params[] = {DOC, MANDATORY, OUTPUT_DEFAULT, {0}};
+static const Param outputs_params[] = {ALLOW_EMPTY, DOC, MANDATORY, OUTPUT_DEFAULT, {0}};
 
 static bool describe(Eval *ev, Value self, const Value *args, Value *result);
 
@@ -223,7 +247,38 @@ bool attrs_from_dict(Eval *ev, Value dict, AttrList *attrs)
     return true;
 }
 
+static const Builtin license_function = {"license", describe, list_params, ERA_ATTR_LICENSE};
+
+static bool namespace_get(Eval *ev, UNUSED Value self, Sym name, Value *result)
+{
+    *result = VALUE_UNSET;
+    for (size_t i = 0; i < ARRAY_LEN(functions); i++) {
+        if (str_is(sym_str(name), functions[i].name))
+            *result = builtin_new(eval_heap(ev), &functions[i], value_int((int32_t)i));
+    }
+    if (str_is(sym_str(name), license_function.name) && starlark_era_has(license_function.era))
+        *result = builtin_new(eval_heap(ev), &license_function, value_int(ATTR_STRING_LIST));
+    return true;
+}
+
+static void namespace_names(UNUSED Value self, Arena *arena, StrList *names)
+{
+    for (size_t i = 0; i < ARRAY_LEN(functions); i++)
+        vec_push(arena, names, str_from(functions[i].name));
+    if (starlark_era_has(license_function.era))
+        vec_push(arena, names, str_from(license_function.name));
+}
+
+static EraFeature namespace_era(UNUSED Value self, Sym name)
+{
+    return str_is(sym_str(name), license_function.name) ? license_function.era : ERA_ALWAYS;
+}
+
 void attr_install(Loader *loader)
 {
-    loader_add_global(loader, "attr", namespace_of(functions, ARRAY_LEN(functions)));
+    static const Type type = {.name = "attr",
+                              .get_attr = namespace_get,
+                              .attr_names = namespace_names,
+                              .attr_era = namespace_era};
+    loader_add_global(loader, "attr", namespace_new(&type));
 }

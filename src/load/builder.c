@@ -13,7 +13,7 @@ static const Dialect build_dialect = {
     .file_kind = "BUILD files",
     .forbid_def = true,
     .forbid_top_level_flow = true,
-    .forbid_star_args = true,
+    .is_build = true,
     .allow_rebinding = true,
     .allow_late_load = true,
 };

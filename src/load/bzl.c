@@ -151,9 +151,11 @@ static bool find_file(Task *task, Label label, Str *path, Diag *err)
 
     /* A built-in file may shadow one of another repository, and lie apart from its package. */
     Str build_file;
-    if (!package.repo.id && (!tree_need_package(task, tree, package.path, &build_file, err) ||
-                             !tree_check_boundary(task, tree, label, err)))
+    if (!package.repo.id && !tree_need_package(task, tree, package.path, &build_file, err))
         return false;
+    if (!package.repo.id && !starlark_era_has(ERA_LOAD_ACROSS_PACKAGES) &&
+        !tree_check_boundary(task, tree, label, err))
+        return starlark_era_explain(ERA_LOAD_ACROSS_PACKAGES, err);
     *path = path_join(arena, tree->root, in_repo);
     return task_file_kind(task, *path) == OS_KIND_FILE || fail_no_file(task, label, *path, err);
 }

@@ -108,9 +108,12 @@ bool read_attr_cfg(Eval *ev, Value cfg, Attr *attr)
     Str text = string_str(cfg);
     if (str_is(text, "exec") || str_is(text, "host"))
         attr->flags |= ATTR_EXEC;
-    else if (!str_is(text, "target"))
-        return eval_fail(ev, "'cfg' is \"exec\", \"target\" or a transition, not \"" STR_FMT "\"",
-                         STR_ARG(text));
+    else if (!str_is(text, "target") &&
+             !(str_is(text, "data") && starlark_era_has(ERA_DATA_CONFIGURATION))) {
+        eval_fail(ev, "'cfg' is \"exec\", \"target\" or a transition, not \"" STR_FMT "\"",
+                  STR_ARG(text));
+        return str_is(text, "data") && starlark_era_explain(ERA_DATA_CONFIGURATION, eval_diag(ev));
+    }
     return true;
 }
 

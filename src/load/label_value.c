@@ -130,8 +130,11 @@ static void write_str(Value self, Buf *out)
 {
     Label label = label_of(self);
     PackageId package = label_package(label);
-    buf_format(out, "%s%s//%s:%s", str_is_canonical ? "@@" : "@", sym_cstr(package.repo),
-               sym_cstr(package.path), sym_cstr(label_name(label)));
+    const char *mark = str_is_canonical ? "@@" : "@";
+    if (!package.repo.id && !starlark_era_has(ERA_UNAMBIGUOUS_LABELS))
+        mark = "";
+    buf_format(out, "%s%s//%s:%s", mark, sym_cstr(package.repo), sym_cstr(package.path),
+               sym_cstr(label_name(label)));
 }
 
 static void write_display(Value self, Buf *out)

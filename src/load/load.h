@@ -67,6 +67,7 @@ void loader_set_repo_hooks(Loader *loader, const RepoHooks *hooks);
 void loader_add_rule(Loader *loader, const RuleDef *rule);
 void loader_add_global(Loader *loader, const char *name, Value value); /* for .bzl files */
 void loader_add_native(Loader *loader, const char *name, Value value); /* native.NAME */
+void loader_add_native_in_era(Loader *loader, const char *name, Value value, EraFeature era);
 
 /* A built-in rule that is written in Starlark: the global of that name in the .bzl file, which is
  * loaded when the rule is first called. */

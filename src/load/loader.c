@@ -96,6 +96,14 @@ void loader_add_native(Loader *loader, const char *name, Value value)
     set_native(loader, name, value);
 }
 
+void loader_add_native_in_era(Loader *loader, const char *name, Value value, EraFeature era)
+{
+    if (starlark_era_has(era))
+        loader_add_native(loader, name, value);
+    else
+        str_map_put(arena_forever(), &loader->native_eras, str_from(name), NULL)->number = era;
+}
+
 typedef struct {
     Object header;
     const Loader *loader;
@@ -118,10 +126,18 @@ static void native_names(Value self, Arena *arena, StrList *names)
         vec_push(arena, names, loader->native_names.items[i]);
 }
 
+static EraFeature native_era(Value self, Sym name)
+{
+    const Loader *loader = ((const Native *)value_to_object(self))->loader;
+    const MapValue *found = str_map_find(&loader->native_eras, sym_str(name));
+    return found ? (EraFeature)found->number : ERA_ALWAYS;
+}
+
 static const Type native_type = {
     .name = "native",
     .get_attr = native_get,
     .attr_names = native_names,
+    .attr_era = native_era,
 };
 
 static bool call_era_has(Eval *ev, UNUSED Value self, const Value *args, Value *result)
@@ -147,6 +163,8 @@ static void native_install(Loader *loader)
     Native *native = heap_new(heap_frozen(), &native_type, sizeof *native);
     native->loader = loader;
     loader_add_global(loader, "native", value_object(native));
+    scope_define_in_era(loader->build_scope, STR("native"), value_object(native),
+                        ERA_NATIVE_IN_BUILD);
     Str version = era_version(arena_forever(), options_era(loader->options));
     set_native(loader, "bazel_version", string_new(heap_frozen(), version));
     set_native(loader, "_era_has", builtin_new(heap_frozen(), &era_has_builtin, VALUE_UNSET));
@@ -181,6 +199,7 @@ Loader *loader_new(Task *root, const Options *options)
         native_install,       bzl_install,           select_install, provider_install,
         attr_install,         rule_function_install, aspect_install, configuration_install,
         declarations_install, inquiries_install,     glob_install,   foreign_install,
+        legacy_install,
     };
 
     Loader *loader = ARENA_NEW(arena_forever(), Loader);

@@ -13,6 +13,7 @@ struct Loader {
     Scope *bzl_scope, *build_scope, *repo_file_scope;
     StrMap native; /* to the bits of a Value */
     StrList native_names;
+    StrMap native_eras;      /* the names that this era lacks, to the EraFeature that they need */
     IntMap deleted_packages; /* by package_key */
     Diag flag_error;         /* a fault in --deleted_packages, raised by the first package */
     atomic_size_t package_count;
@@ -50,9 +51,14 @@ void declarations_install(Loader *loader);
 void inquiries_install(Loader *loader);
 void glob_install(Loader *loader);
 void foreign_install(Loader *loader);
+void legacy_install(Loader *loader);
 
 /* The Source.realize of .bzl files, for loader_add_starlark_global. The context is a Task. */
 bool deferred_realize(void *context, Value *value, Diag *err);
+
+/* FileType([...]), and the list of extensions that one holds. */
+extern const Type file_filter_type;
+Value file_filter_extensions(Value filter);
 
 /* Whether it stands for a function or transition of a language that Thyme does not build. */
 bool foreign_is_function(Value value);

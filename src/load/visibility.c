@@ -58,6 +58,10 @@ static bool read_spec(Eval *ev, Str written, Sym repo, PackageSpec *spec)
         spec->form = str_is(text, "public") ? SPEC_ALL : SPEC_NONE;
         return true;
     }
+    if (str_is(text, "//...") && !starlark_era_has(ERA_GROUPS_NAME_ONE_REPO)) {
+        spec->form = SPEC_ALL;
+        return true;
+    }
     if ((!str_starts_with(text, STR("//")) && !str_starts_with(text, STR("@"))) ||
         str_find_char(text, ':') != STR_NPOS) {
         diag_set(eval_diag(ev), "bad-package-name", NO_LOC, "'" STR_FMT "' names no packages",

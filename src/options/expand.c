@@ -1,5 +1,7 @@
 #include "options/expand.h"
 
+#include "base/fs.h"
+#include "base/path.h"
 #include "os/machine.h"
 
 typedef struct {
@@ -160,6 +162,19 @@ static bool refuse_undefined(const Expander *ex, Str name, Loc named_at, Diag *e
     return diag_suggest_nearest(err, name, names);
 }
 
+static bool note_undefined(const Expander *ex, Str name, Loc named_at, Diag *err)
+{
+    const Era *era = ex->rc->era;
+    refuse_undefined(ex, name, named_at, err);
+    if (era && era_has(era, ERA_UNDEFINED_CONFIGS)) {
+        report_diag(SEVERITY_WARNING, err);
+        return true;
+    }
+    Str old_file = path_join(arena_forever(), ex->rc->workspace, STR("tools/bazel.rc"));
+    return era && !era_has(era, ERA_TOOLS_BAZEL_RC) && fs_kind(old_file) == OS_KIND_FILE &&
+           era_explain(era, ERA_TOOLS_BAZEL_RC, err);
+}
+
 static bool check_chain(const ConfigChain *chain, Diag *err)
 {
     for (const ConfigChain *link = chain->outer; link; link = link->outer) {
@@ -176,7 +191,7 @@ static bool expand_config(Expander *ex, Str name, Loc named_at, const ConfigChai
 {
     RcLines lines = name.len ? find_lines(ex, name) : (RcLines){0};
     if (!lines.count)
-        return refuse_undefined(ex, name, named_at, err);
+        return note_undefined(ex, name, named_at, err);
 
     ConfigChain *chain = ARENA_NEW(arena_forever(), ConfigChain);
     *chain = (ConfigChain){name, named_at, outer ? outer->depth + 1 : 1, outer};

@@ -5,12 +5,19 @@
 #include "era/detect.h"
 
 /* These choose the rc files, so an rc file is too late for them. */
-static const FlagId rc_choosing_flags[] = {FLAG_BAZELRC, FLAG_SYSTEM_RC, FLAG_WORKSPACE_RC,
-                                           FLAG_HOME_RC, FLAG_IGNORE_ALL_RC_FILES};
+static const FlagId rc_choosing_flags[] = {FLAG_BAZELRC,        FLAG_SYSTEM_RC,
+                                           FLAG_WORKSPACE_RC,   FLAG_HOME_RC,
+                                           FLAG_MASTER_BAZELRC, FLAG_IGNORE_ALL_RC_FILES};
 
 static bool read_optional(Rc *rc, bool wanted, Str path, Diag *err)
 {
     return !wanted || !path.len || rc_read(rc, path, true, err);
+}
+
+static Str in_workspace(const OptionsInput *input, const char *name)
+{
+    return input->workspace.len ? path_join(arena_forever(), input->workspace, str_from(name))
+                                : STR("");
 }
 
 static bool read_rc_files(const OptionsInput *input, RcWords words, Rc *rc, Diag *err)
@@ -22,16 +29,23 @@ static bool read_rc_files(const OptionsInput *input, RcWords words, Rc *rc, Diag
         return true;
 
     rc->imports_may_be_absent = words.count && str_is(words.items[0].text, "configure");
-    Str workspace_rc = input->workspace;
-    if (workspace_rc.len)
-        workspace_rc = path_join(arena_forever(), input->workspace, STR(".bazelrc"));
-    if (!read_optional(rc, options_bool(startup, FLAG_SYSTEM_RC), input->system_rc, err) ||
-        !read_optional(rc, options_bool(startup, FLAG_WORKSPACE_RC), workspace_rc, err) ||
-        !read_optional(rc, options_bool(startup, FLAG_HOME_RC), input->home_rc, err))
+    bool master = options_bool(startup, FLAG_MASTER_BAZELRC);
+    bool own = options_bool(startup, FLAG_WORKSPACE_RC), home = options_bool(startup, FLAG_HOME_RC);
+    Str own_rc = in_workspace(input, ".bazelrc");
+    StrList named = options_list(startup, FLAG_BAZELRC);
+    if (!read_optional(rc, master && own && era_has(rc->era, ERA_TOOLS_BAZEL_RC),
+                       in_workspace(input, "tools/bazel.rc"), err))
+        return false;
+    if (era_has(rc->era, ERA_ONE_USER_RC)) {
+        own = own && !named.count && own_rc.len && fs_kind(own_rc) == OS_KIND_FILE;
+        home = home && !named.count && !own;
+    }
+    if (!read_optional(rc, master && options_bool(startup, FLAG_SYSTEM_RC), input->system_rc,
+                       err) ||
+        !read_optional(rc, own, own_rc, err) || !read_optional(rc, home, input->home_rc, err))
         return false;
 
     /* Bazel gives /dev/null this meaning on every system: no more files. */
-    StrList named = options_list(startup, FLAG_BAZELRC);
     for (size_t i = 0; i < named.count && !str_is(named.items[i], "/dev/null"); i++) {
         if (!rc_read(rc, named.items[i], false, err))
             return false;
@@ -108,19 +122,32 @@ static RcWords after_defaults(StrList defaults, RcWords words)
     return all;
 }
 
-static bool detect_era(Options *options, const OptionsInput *input, Diag *err)
+/* The last --era on the command line. Which rc files there are depends on it, so it is looked for
+ * before anything is parsed. */
+static Str find_era_flag(StrList words)
 {
-    EraHints hints = {options_string(options, FLAG_ERA), options_loc(options, FLAG_ERA),
-                      input->use_bazel_version, input->workspace};
-    Str module_file = path_join(arena_forever(), input->workspace, STR("MODULE.bazel"));
-    options->lacks_module_file = input->workspace.len && fs_kind(module_file) != OS_KIND_FILE;
-    if (!era_detect(&hints, &options->era, err))
-        return false;
-    options_settle_era(options);
+    Str found = {0};
+    for (size_t i = 0; i < words.count && !str_is(words.items[i], "--"); i++) {
+        Str word = words.items[i];
+        if (str_is(word, "--era") && i + 1 < words.count)
+            found = words.items[++i];
+        else if (str_drop_prefix(&word, STR("--era=")))
+            found = word;
+    }
+    return found;
+}
+
+static bool read_rc_alike(const Era *a, const Era *b)
+{
+    static const EraFeature rows[] = {ERA_TOOLS_BAZEL_RC, ERA_ONE_USER_RC, ERA_UNDEFINED_CONFIGS};
+    for (size_t i = 0; i < ARRAY_LEN(rows); i++) {
+        if (era_has(a, rows[i]) != era_has(b, rows[i]))
+            return false;
+    }
     return true;
 }
 
-const Options *options_parse(const OptionsInput *input, Diag *err)
+static Options *parse_in_era(const OptionsInput *input, const Era *era, Diag *err)
 {
     Arena *arena = arena_forever();
     RcWords words = {0};
@@ -130,7 +157,8 @@ const Options *options_parse(const OptionsInput *input, Diag *err)
 
     Options *options = ARENA_NEW(arena, Options);
     Rc *rc = &options->rc;
-    *rc = (Rc){input->workspace, input->working_dir};
+    options->era = *era;
+    *rc = (Rc){input->workspace, input->working_dir, &options->era};
     if (!read_rc_files(input, words, rc, err) ||
         !expand_startup(rc, &words, &options->expansion, err) ||
         !check_startup_lines(&options->expansion.uses, err))
@@ -138,8 +166,33 @@ const Options *options_parse(const OptionsInput *input, Diag *err)
     if (!choose_scope(options, &words, err) ||
         !expand_command(rc, options->scope, after_defaults(input->defaults, words),
                         &options->expansion, err) ||
-        !options_resolve(options, err) || !detect_era(options, input, err))
+        !options_resolve(options, err))
         return NULL;
+    return options;
+}
+
+const Options *options_parse(const OptionsInput *input, Diag *err)
+{
+    EraHints hints = {find_era_flag(input->words), NO_LOC, input->use_bazel_version,
+                      input->workspace};
+    Era era;
+    Diag fault;
+    /* An --era in an rc file may yet overrule a faulty pin. */
+    bool is_known = era_detect(&hints, &era, &fault);
+    Options *options = parse_in_era(input, is_known ? &era : &(Era){7, 7, 1}, err);
+    if (!options)
+        return NULL;
+    if (!is_known || !str_equal(hints.flag, options_string(options, FLAG_ERA))) {
+        hints.flag = options_string(options, FLAG_ERA);
+        hints.flag_loc = options_loc(options, FLAG_ERA);
+        if (!era_detect(&hints, &era, err) ||
+            (!read_rc_alike(&era, &options->era) && !(options = parse_in_era(input, &era, err))))
+            return NULL;
+        options->era = era;
+    }
+    Str module_file = in_workspace(input, "MODULE.bazel");
+    options->lacks_module_file = module_file.len && fs_kind(module_file) != OS_KIND_FILE;
+    options_settle_era(options);
     return options;
 }
 

@@ -6,8 +6,8 @@
 #ifndef THYME_OPTIONS_RC_H
 #define THYME_OPTIONS_RC_H
 
-#include "base/diag.h"
 #include "base/map.h"
+#include "era/era.h"
 
 enum { RC_MAX_IMPORT_DEPTH = 64, RC_MAX_FILES = 1000 };
 
@@ -25,10 +25,11 @@ typedef struct {
 
 typedef VEC(const RcLine *) RcLines;
 
-/* Set the first two, and zero the rest. */
+/* Set the first three, and zero the rest. */
 typedef struct {
     Str workspace;   /* for %workspace%; may be empty */
     Str working_dir; /* for relative paths */
+    const Era *era;  /* as far as it is known before the files are read; may be NULL */
     RcLines lines;
     StrMap sections; /* to RcLines */
     StrList roots;   /* real paths of the files given to rc_read */

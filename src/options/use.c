@@ -25,6 +25,7 @@ static const struct {
     {"experimental_strict_action_env", "incompatible_strict_action_env"},
     {"experimental_ui_actions_shown", "ui_actions_shown"},
     {"experimental_worker_multiplex", "worker_multiplex"},
+    {"host_deps", "tool_deps"},
     {"project_id", "bes_instance_name"},
     {"remote_http_cache", "remote_cache"},
     {"repository_disable_download", "experimental_repository_disable_download"},

@@ -95,6 +95,8 @@ static Workspace *calling_workspace(Eval *ev, const char *function)
     return NULL;
 }
 
+static bool declare_second_copy(Eval *ev, Value name);
+
 static bool call_workspace(Eval *ev, UNUSED Value self, const Value *args, Value *result)
 {
     Workspace *workspace = calling_workspace(ev, "workspace");
@@ -112,7 +114,7 @@ static bool call_workspace(Eval *ev, UNUSED Value self, const Value *args, Value
                          STR_ARG(name));
     workspace->name = str_copy(arena_forever(), name);
     *result = VALUE_NONE;
-    return true;
+    return starlark_era_has(ERA_OWN_NAME_IS_MAIN) || declare_second_copy(ev, args[0]);
 }
 
 static bool call_bind(Eval *ev, UNUSED Value self, const Value *args, Value *result)
@@ -210,6 +212,7 @@ static const Builtin shared_builtins[] = {
 typedef struct {
     Object header;
     const char *name, *file;
+    EraFeature era;
 } NativeRule;
 
 static const Type native_rule_type;
@@ -225,10 +228,11 @@ static bool native_rule_call(Eval *ev, Value self, const CallArgs *args, Value *
 
 static const Type native_rule_type = {.name = "repository_rule", .call = native_rule_call};
 
-#define NATIVE_RULE(name, file)                                                              \
-    {                                                                                        \
-        OBJECT_STATIC(&native_rule_type), name, "@@bazel_tools//tools/build_defs/repo:" file \
+#define OLD_RULE(name, file, era)                                                                 \
+    {                                                                                             \
+        OBJECT_STATIC(&native_rule_type), name, "@@bazel_tools//tools/build_defs/repo:" file, era \
     }
+#define NATIVE_RULE(name, file) OLD_RULE(name, file, ERA_ALWAYS)
 
 static const NativeRule native_rules[] = {
     NATIVE_RULE("local_repository", "local.bzl"),
@@ -236,7 +240,24 @@ static const NativeRule native_rules[] = {
     NATIVE_RULE("local_config_platform", "host_platform.bzl"),
     NATIVE_RULE("android_sdk_repository", "unsupported.bzl"),
     NATIVE_RULE("android_ndk_repository", "unsupported.bzl"),
+    OLD_RULE("http_archive", "http.bzl", ERA_NATIVE_HTTP_ARCHIVE),
+    OLD_RULE("new_http_archive", "native.bzl", ERA_NATIVE_HTTP_ARCHIVE),
+    OLD_RULE("http_file", "native.bzl", ERA_NATIVE_HTTP_ARCHIVE),
+    OLD_RULE("http_jar", "native.bzl", ERA_NATIVE_HTTP_ARCHIVE),
+    OLD_RULE("git_repository", "native.bzl", ERA_NATIVE_GIT_REPOSITORY),
+    OLD_RULE("new_git_repository", "native.bzl", ERA_NATIVE_GIT_REPOSITORY),
+    OLD_RULE("maven_jar", "unsupported.bzl", ERA_NATIVE_MAVEN_JAR),
+    OLD_RULE("maven_server", "unsupported.bzl", ERA_NATIVE_MAVEN_JAR),
 };
+
+static bool declare_second_copy(Eval *ev, Value name)
+{
+    const Sym names[] = {SYM("name"), SYM("path")};
+    const Value values[] = {name, string_new(eval_heap(ev), STR("."))};
+    Value ignored;
+    return eval_call(ev, value_object(&native_rules[0]),
+                     &(CallArgs){.names = names, .named = values, .named_count = 2}, &ignored);
+}
 
 Workspace *workspace_new(Loader *loader)
 {
@@ -254,8 +275,9 @@ Workspace *workspace_new(Loader *loader)
     }
     for (size_t i = 0; i < ARRAY_LEN(native_rules); i++) {
         Value rule = value_object(&native_rules[i]);
-        scope_define(workspace->scope, str_from(native_rules[i].name), rule);
-        loader_add_native(loader, native_rules[i].name, rule);
+        scope_define_in_era(workspace->scope, str_from(native_rules[i].name), rule,
+                            native_rules[i].era);
+        loader_add_native_in_era(loader, native_rules[i].name, rule, native_rules[i].era);
     }
     return workspace;
 }
@@ -403,7 +425,8 @@ Sym workspace_resolve(const Workspace *workspace, Sym from, Str apparent)
         if (value_is_set(mapped))
             apparent = str_skip(string_str(mapped), 1);
     }
-    return str_equal(apparent, workspace->name) ? (Sym){0} : sym_intern(apparent);
+    bool is_main = str_equal(apparent, workspace->name) && starlark_era_has(ERA_OWN_NAME_IS_MAIN);
+    return is_main ? (Sym){0} : sym_intern(apparent);
 }
 
 const Registration *workspace_registrations(const Workspace *workspace, bool platforms,

@@ -39,8 +39,9 @@ static const AttrDef genrule_attrs[GENRULE_ATTR_COUNT] = {
                             .doc = "The one output is a program that `run` can start."},
     [GENRULE_LOCAL] = {"local", ATTR_BOOL, .doc = "Run the command with no sandbox."},
     [GENRULE_MESSAGE] = {"message", ATTR_STRING, .doc = "Shown while the command runs."},
-    [GENRULE_OUTPUT_TO_BINDIR] = {"output_to_bindir", ATTR_BOOL, ATTR_FIXED,
-                                  .doc = "Has no effect: all outputs go to the bin folder."},
+    [GENRULE_OUTPUT_TO_BINDIR] =
+        {"output_to_bindir", ATTR_BOOL, ATTR_FIXED,
+         .doc = "Write to the bin folder, in eras that have a genfiles folder."},
     [GENRULE_OUTPUT_LICENSES] = {"output_licenses", ATTR_STRING_LIST,
                                  .doc = "Has no effect, as in Bazel."},
     [GENRULE_STAMP] = {"stamp", ATTR_INT, ATTR_REFUSED, "0",
@@ -74,7 +75,7 @@ static bool add_only_path(FileList files, char variable, const char *attr, const
 static bool add_rule_dir(RuleContext *ctx, Buf *out)
 {
     Str package = package_exec_path(ctx->arena, label_package(ctx->label));
-    buf_add(out, path_join(ctx->arena, config_bin_dir(ctx->in.config), package));
+    buf_add(out, path_join(ctx->arena, rule_output_dir(ctx->in.rule, ctx->in.config), package));
     return true;
 }
 
@@ -184,6 +185,7 @@ const RuleDef genrule_rule = {
     .name = "genrule",
     .attrs = genrule_attrs,
     .attr_count = GENRULE_ATTR_COUNT,
+    .flags = RULE_OUTPUT_TO_GENFILES,
     .analyse = genrule_analyse,
     .doc = "Makes files with a Bash command.",
 };

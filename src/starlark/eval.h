@@ -12,6 +12,11 @@ typedef struct Scope Scope;
 
 Scope *scope_new(void);
 void scope_define(Scope *scope, Str name, Value value); /* replaces an earlier one */
+
+/* For a name that exists only with a row of the era table. Without it, evaluating the name is an
+ * error that explains the row. A file that merely mentions the name still loads. */
+void scope_define_in_era(Scope *scope, Str name, Value value, EraFeature era);
+
 void scope_define_builtins(Scope *scope, const Builtin *builtins);
 Value scope_get(const Scope *scope, Str name); /* VALUE_UNSET if absent */
 Value struct_builtin(void);                    /* `struct`, which not every kind of file has */
@@ -20,7 +25,7 @@ typedef struct {
     const char *file_kind;      /* for messages: "BUILD files" */
     bool forbid_def;            /* also lambda */
     bool forbid_top_level_flow; /* `if` and `for` statements outside a function */
-    bool forbid_star_args;      /* in calls */
+    bool is_build;              /* the era's rows for BUILD files apply */
     bool forbid_load;
     bool allow_rebinding; /* of globals and of loaded names */
     bool allow_late_load; /* after other statements */

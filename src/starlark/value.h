@@ -221,6 +221,13 @@ struct Type {
     bool (*get_attr)(Eval *ev, Value self, Sym name, Value *result);
     void (*attr_names)(Value self, Arena *arena, StrList *names);
 
+    /* For errors: the row of the era table with which get_attr would know the name, if any. */
+    EraFeature (*attr_era)(Value self, Sym name);
+
+    /* As the value of a predeclared name, the object stands for its own attribute of that name,
+     * which is read each time that the name is evaluated. */
+    bool is_variable;
+
     bool (*index)(Eval *ev, Value self, Value key, Value *result);
     bool (*contains)(Eval *ev, Value self, Value item, bool *result);
     bool (*iterate)(Eval *ev, Value self, Value *list); /* also gives len() */

@@ -220,8 +220,6 @@ def test_the_era_is_what_scripts_read_as_the_version(ws):
     assert "Build label: 6.5.0\n" in ws.run("version").out
     assert info(ws, "release") == "release 6.5.0"
     assert info(ws, "era") == "6.5.0 (from .bazelversion)"
-    assert "[partial-era]" in ws.run("build", ":g").err
-    assert "[partial-era]" not in ws.run("build", ":g", "--era=7").err
     assert "[moving-era]" in ws.run("build", env={"USE_BAZEL_VERSION": "latest"}).err
 
     assert ws.run("--version").out.startswith("thyme 0.")

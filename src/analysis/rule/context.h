@@ -114,6 +114,11 @@ MUST_USE bool ctx_expand(RuleContext *ctx, size_t attr, uint32_t how, Value vari
  * folder itself. Each declared file needs exactly one action. */
 const File *ctx_declare(RuleContext *ctx, Str path, FileKind kind);
 const File *ctx_declare_in_bin(RuleContext *ctx, Str path, FileKind kind);
+const File *ctx_declare_in(RuleContext *ctx, Str root, Str path, FileKind kind);
+
+/* The bin folder, unless the rule writes to the genfiles folder of an old era. */
+Str rule_output_dir(const Target *rule, const Config *config);
+
 FileList ctx_outputs(RuleContext *ctx, size_t attr); /* of an output attribute */
 
 /* Copies what it needs. */

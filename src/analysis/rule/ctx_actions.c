@@ -11,15 +11,10 @@ static const char *kind_name(FileKind kind)
     return kind == FILE_TREE ? "a directory" : kind == FILE_SYMLINK ? "a symlink" : "a file";
 }
 
-static bool declare(Eval *ev, Value self, const Value *args, FileKind kind, Value *result)
+bool ctx_declare_call(RuleContext *ctx, Str root, Str dir, Str name, FileKind kind, Value *result)
 {
-    RuleContext *ctx = handle_context(ev, self);
-    if (!ctx)
-        return false;
-    Str name = string_str(args[0]), package = ctx->state->package_dir, below;
-    Str dir = value_is_given(args[1])
-                  ? path_dirname(file_root_relative_path(value_as_file(args[1])))
-                  : package;
+    Eval *ev = ctx->ev;
+    Str package = ctx->state->package_dir, below;
     Str path = path_normalize(ctx->arena, path_join(ctx->arena, dir, name));
     if (path_is_absolute(path) || path_is_under(path, STR(".."), NULL) ||
         !path_is_under(path, package, &below) || !below.len ||
@@ -27,12 +22,24 @@ static bool declare(Eval *ev, Value self, const Value *args, FileKind kind, Valu
         return eval_fail(ev, "the output '" STR_FMT "' does not lie below the package of %s",
                          STR_ARG(path), label_cstr(ctx->label));
 
-    const File *file = ctx_declare_in_bin(ctx, path, kind);
+    const File *file =
+        root.len ? ctx_declare_in(ctx, root, path, kind) : ctx_declare_in_bin(ctx, path, kind);
     if (file->kind != kind)
         return eval_fail(ev, "'" STR_FMT "' is declared as %s already, so it cannot be %s",
                          STR_ARG(path), kind_name(file->kind), kind_name(kind));
     *result = value_object(file);
     return true;
+}
+
+static bool declare(Eval *ev, Value self, const Value *args, FileKind kind, Value *result)
+{
+    RuleContext *ctx = handle_context(ev, self);
+    if (!ctx)
+        return false;
+    Str dir = value_is_given(args[1])
+                  ? path_dirname(file_root_relative_path(value_as_file(args[1])))
+                  : ctx->state->package_dir;
+    return ctx_declare_call(ctx, (Str){0}, dir, string_str(args[0]), kind, result);
 }
 
 static bool call_declare_file(Eval *ev, Value self, const Value *args, Value *result)

@@ -11,6 +11,11 @@ Value ctx_make_bin_dir(RuleContext *ctx)
     return file_root_new(ctx->heap, config_bin_dir(ctx->in.config));
 }
 
+Value ctx_make_genfiles_dir(RuleContext *ctx)
+{
+    return file_root_new(ctx->heap, config_genfiles_dir(ctx->in.config));
+}
+
 static Value make_coverage_enabled(RuleContext *ctx)
 {
     return value_bool(config_bool(ctx->in.config, FLAG_COLLECT_CODE_COVERAGE));
@@ -37,7 +42,7 @@ static const Member configuration_members[] = {
     {"bin_dir", ctx_make_bin_dir},
     {"coverage_enabled", make_coverage_enabled},
     {"default_shell_env", make_default_shell_env},
-    {"genfiles_dir", ctx_make_bin_dir},
+    {"genfiles_dir", ctx_make_genfiles_dir},
     {"host_path_separator", make_host_path_separator},
     {0},
 };

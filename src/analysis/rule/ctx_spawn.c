@@ -49,7 +49,7 @@ const Param ctx_run_params[] = {
 
 const Param ctx_run_shell_params[] = {
     SPAWN_PARAMS,
-    {"command", T_STRING, P_REQUIRED | P_NAMED},
+    {"command", T_STRING | T_SEQUENCE, P_REQUIRED | P_NAMED},
     {0},
 };
 
@@ -136,6 +136,17 @@ static bool add_inputs(Spawn *spawn, Value inputs)
     return true;
 }
 
+static void find_tools_among_inputs(Spawn *spawn, const Value *args)
+{
+    if (!spawn->executables.count || value_is_set(args[RUN_TOOLS]) ||
+        !starlark_era_has(ERA_TOOLS_IN_INPUTS))
+        return;
+    FileList files = {0};
+    files_append(spawn->ctx->arena, &files, args[RUN_INPUTS]);
+    for (size_t i = 0; i < files.count; i++)
+        add_runfiles_of(spawn, files.items[i]);
+}
+
 /* ---- The rest ---- */
 
 static bool read_mnemonic(Eval *ev, Value given, Str *mnemonic)
@@ -190,9 +201,11 @@ static bool spawn_begin(Spawn *spawn, Eval *ev, Value self, const Value *args)
     find_executables(spawn, ctx_own_attrs(ctx));
     if (ctx->in.aspect)
         find_executables(spawn, ctx_rule_attrs(ctx));
-    return read_mnemonic(ev, args[RUN_MNEMONIC], &spawn->spec.mnemonic) &&
-           read_environment(spawn, args) && add_inputs(spawn, args[RUN_INPUTS]) &&
-           add_tools(spawn, args[RUN_TOOLS]);
+    if (!read_mnemonic(ev, args[RUN_MNEMONIC], &spawn->spec.mnemonic) ||
+        !read_environment(spawn, args) || !add_inputs(spawn, args[RUN_INPUTS]))
+        return false;
+    find_tools_among_inputs(spawn, args);
+    return add_tools(spawn, args[RUN_TOOLS]);
 }
 
 static bool add_arguments(Spawn *spawn, Value arguments)
@@ -253,12 +266,31 @@ bool ctx_call_run(Eval *ev, Value self, const Value *args, Value *result)
            spawn_end(&spawn, args, result);
 }
 
+static bool run_words(Spawn *spawn, const Value *args, Value *result)
+{
+    Eval *ev = spawn->ctx->ev;
+    StrList words;
+    if (!starlark_era_has(ERA_RUN_SHELL_LIST)) {
+        eval_fail(ev, "the 'command' of run_shell() must be a string, not a list");
+        return starlark_era_explain(ERA_RUN_SHELL_LIST, eval_diag(ev));
+    }
+    if (!eval_strings(ev, args[RUN_PROGRAM], "command", &words))
+        return false;
+    if (!words.count)
+        return eval_fail(ev, "the 'command' of run_shell() is empty");
+    command_add_all(&spawn->spec.command, words);
+    return spawn_end(spawn, args, result);
+}
+
 bool ctx_call_run_shell(Eval *ev, Value self, const Value *args, Value *result)
 {
     Spawn spawn;
     StrList words = {0};
-    if (!spawn_begin(&spawn, ev, self, args) ||
-        !spawn_shell_words(spawn.ctx, string_str(args[RUN_PROGRAM]), &words, &spawn.inputs,
+    if (!spawn_begin(&spawn, ev, self, args))
+        return false;
+    if (!value_is_string(args[RUN_PROGRAM]))
+        return run_words(&spawn, args, result);
+    if (!spawn_shell_words(spawn.ctx, string_str(args[RUN_PROGRAM]), &words, &spawn.inputs,
                            eval_diag(ev)))
         return false;
     command_add_all(&spawn.spec.command, words);

@@ -119,7 +119,7 @@ static const Member ctx_members[] = {
     {"exec_groups", ctx_make_exec_groups},
     {"features", make_features},
     {"fragments", ctx_make_fragments},
-    {"genfiles_dir", ctx_make_bin_dir},
+    {"genfiles_dir", ctx_make_genfiles_dir},
     {"info_file", make_info_file},
     {"split_attr", ctx_make_split_attr},
     {"toolchains", ctx_make_toolchains},
@@ -151,6 +151,7 @@ static void ctx_repr(Value self, Buf *out)
 
 static const Type ctx_type = {
     .name = "ctx",
+    .fields = ctx_legacy_fields,
     .methods = ctx_methods,
     .repr = ctx_repr,
     .get_attr = ctx_get_attr,

@@ -21,13 +21,21 @@ Value ctx_make_fragments(RuleContext *ctx);
 Value ctx_make_toolchains(RuleContext *ctx);
 Value ctx_make_exec_groups(RuleContext *ctx);
 Value ctx_make_bin_dir(RuleContext *ctx);
+Value ctx_make_genfiles_dir(RuleContext *ctx);
 MUST_USE bool ctx_find_exec_group(RuleContext *ctx, Value name, size_t *index);
 
 /* ctx_methods.c */
 extern const Builtin ctx_methods[];
 
+/* ctx_legacy.c */
+extern const Field ctx_legacy_fields[];
+
 /* ctx_actions.c */
 extern const Type ctx_actions_type;
+
+/* Declares `name`, which starts from `dir`, below `root`; an empty root is the rule's own. */
+MUST_USE bool ctx_declare_call(RuleContext *ctx, Str root, Str dir, Str name, FileKind kind,
+                               Value *result);
 
 /* ctx_spawn.c */
 extern const Param ctx_run_params[], ctx_run_shell_params[];

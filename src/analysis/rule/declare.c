@@ -14,16 +14,34 @@ DeclaredFile *ctx_find_declared(const RuleContext *ctx, const File *file)
     return find_by_path(ctx->state, file->path);
 }
 
-const File *ctx_declare_in_bin(RuleContext *ctx, Str path, FileKind kind)
+Str rule_output_dir(const Target *rule, const Config *config)
+{
+    if (!(rule->rule_class->flags & RULE_OUTPUT_TO_GENFILES))
+        return config_bin_dir(config);
+    size_t exception = rule->rule_class->native
+                           ? rule_class_find_attr(rule->rule_class, SYM("output_to_bindir"))
+                           : NO_ATTR;
+    bool in_bin = exception != NO_ATTR && value_truth(rule_attr(rule, exception));
+    return in_bin ? config_bin_dir(config) : config_genfiles_dir(config);
+}
+
+const File *ctx_declare_in(RuleContext *ctx, Str root, Str path, FileKind kind)
 {
     RuleState *state = ctx->state;
-    const File *file = file_generated(config_bin_dir(ctx->in.config), path, kind, ctx->label);
+    const File *file = file_generated(root, path, kind, ctx->label);
     MapValue *slot = int_map_put(ctx->arena, &state->declared_by_path, file->path.id, NULL);
     if (!slot->number) {
         vec_push(ctx->arena, &state->declared, (DeclaredFile){file});
         slot->number = state->declared.count;
     }
     return state->declared.items[slot->number - 1].file;
+}
+
+const File *ctx_declare_in_bin(RuleContext *ctx, Str path, FileKind kind)
+{
+    const Config *config = ctx->in.config;
+    Str root = ctx->in.aspect ? config_bin_dir(config) : rule_output_dir(ctx->in.rule, config);
+    return ctx_declare_in(ctx, root, path, kind);
 }
 
 const File *ctx_declare(RuleContext *ctx, Str path, FileKind kind)

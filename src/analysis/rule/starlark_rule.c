@@ -3,6 +3,7 @@
 #include "analysis/rule/ctx_value.h"
 #include "analysis/rule/default_info.h"
 #include "analysis/rule/providers.h"
+#include "load/host.h"
 
 typedef struct {
     RuleContext *ctx;
@@ -105,9 +106,31 @@ static bool is_default_part(Sym name)
     return false;
 }
 
+/* The Python rules read PyInfo, where they once read the field `py`. */
+static bool take_python_field(Returned *returned, Value field)
+{
+    Value py_info = load_bzl_global(returned->ctx->in.task, STR("PyInfo"));
+    const Provider *provider = value_as(py_info, &provider_type);
+    if (!value_is_set(field) || !value_is_struct(field) || has_seen(returned, provider) ||
+        !starlark_era_has(ERA_LEGACY_PY_PROVIDER))
+        return true;
+    Keywords fields = {0};
+    for (const Param *param = provider->construct->params; param->name; param++) {
+        Sym name = sym_intern(str_from(param->name));
+        if (value_is_set(struct_get(field, name)))
+            keywords_add(returned->ctx->arena, &fields, name, struct_get(field, name));
+    }
+    return take_constructed(returned, provider, &fields);
+}
+
 static bool take_legacy_struct(Returned *returned, Value legacy)
 {
     RuleContext *ctx = returned->ctx;
+    if (!starlark_era_has(ERA_STRUCT_PROVIDERS)) {
+        ctx_fail(ctx, NO_ATTR, returned->err, "the implementation returned a struct");
+        diag_fix(returned->err, "return a list of providers, such as [DefaultInfo(files = ...)]");
+        return starlark_era_explain(ERA_STRUCT_PROVIDERS, returned->err);
+    }
     Keywords parts = {0}, others = {0};
     Sym name;
     Value value;
@@ -125,7 +148,8 @@ static bool take_legacy_struct(Returned *returned, Value legacy)
     if (others.names.count)
         ctx_provide(ctx, struct_new(ctx->heap, VALUE_UNSET, others.names.items, others.values.items,
                                     others.names.count));
-    return take_constructed(returned, &default_info_provider, &parts);
+    return take_python_field(returned, struct_get(legacy, SYM("py"))) &&
+           take_constructed(returned, &default_info_provider, &parts);
 }
 
 /* ---- DefaultInfo ---- */

@@ -49,8 +49,8 @@ Configured *configured_output_file(const Target *file, const Configured *rule)
 {
     ArenaMark scratch = scratch_begin(NULL);
     Str path = label_exec_path(scratch.arena, file->label);
-    const File *output =
-        file_generated(config_bin_dir(rule->config), path, FILE_OUTPUT, rule->label);
+    const File *output = file_generated(rule_output_dir(file->generator, rule->config), path,
+                                        FILE_OUTPUT, rule->label);
     arena_release(scratch);
 
     Configured *configured = configured_file(file, output);
@@ -182,6 +182,49 @@ static const Field target_fields[] = {
     {0},
 };
 
+static bool call_output_group(Eval *ev UNUSED, Value self, const Value *args, Value *result)
+{
+    Value files = configured_output_group(as_target(self), sym_intern(string_str(args[0])));
+    *result = value_is_set(files) ? files : depset_empty(ORDER_DEFAULT);
+    return true;
+}
+
+static const Builtin target_methods[] = {
+    {"output_group", call_output_group, (const Param[]){{"group_name", T_STRING, P_REQUIRED}, {0}},
+     ERA_TARGET_OUTPUT_GROUP},
+    {0},
+};
+
+/* The fields that built-in providers were known by. One with no provider is its rule's to give. */
+static const struct {
+    const char *field, *provider;
+    EraFeature era;
+} legacy_fields[] = {
+    {"cc", NULL, ERA_LEGACY_CC_PROVIDER},
+    {"proto", "ProtoInfo", ERA_LEGACY_PROTO_PROVIDER},
+    {"py", "PyInfo", ERA_LEGACY_PY_PROVIDER},
+};
+
+static Value legacy_field(const Configured *target, size_t row)
+{
+    const char *wanted = legacy_fields[row].provider;
+    for (size_t i = 0; wanted && i < target->provider_count; i++) {
+        const Provider *provider = provider_of(target->providers[i]);
+        if (provider && strcmp(provider->name, wanted) == 0)
+            return starlark_era_has(legacy_fields[row].era) ? target->providers[i] : VALUE_UNSET;
+    }
+    return VALUE_UNSET;
+}
+
+static EraFeature target_attr_era(Value self UNUSED, Sym name)
+{
+    for (size_t i = 0; i < ARRAY_LEN(legacy_fields); i++) {
+        if (str_is(sym_str(name), legacy_fields[i].field))
+            return legacy_fields[i].era;
+    }
+    return ERA_ALWAYS;
+}
+
 static bool target_get_attr(Eval *ev UNUSED, Value self, Sym name, Value *result)
 {
     const Configured *target = as_target(self);
@@ -189,6 +232,10 @@ static bool target_get_attr(Eval *ev UNUSED, Value self, Sym name, Value *result
     for (size_t i = 0; i < target->provider_count && !value_is_set(*result); i++) {
         if (!provider_of(target->providers[i]))
             *result = struct_get(target->providers[i], name);
+    }
+    for (size_t i = 0; i < ARRAY_LEN(legacy_fields) && !value_is_set(*result); i++) {
+        if (str_is(sym_str(name), legacy_fields[i].field))
+            *result = legacy_field(target, i);
     }
     return true;
 }
@@ -203,6 +250,11 @@ static void target_attr_names(Value self, Arena *arena, StrList *names)
         Value value;
         for (size_t at = 0; struct_next(target->providers[i], &at, &name, &value);)
             vec_push(arena, names, sym_str(name));
+    }
+    for (size_t i = 0; i < ARRAY_LEN(legacy_fields); i++) {
+        Str field = str_from(legacy_fields[i].field);
+        if (value_is_set(legacy_field(target, i)) && !str_list_has(*names, field))
+            vec_push(arena, names, field);
     }
 }
 
@@ -277,11 +329,13 @@ static bool target_equal(Value self, Value other)
 const Type configured_type = {
     .name = "Target",
     .fields = target_fields,
+    .methods = target_methods,
     .repr = target_repr,
     .hash = target_hash,
     .equal = target_equal,
     .get_attr = target_get_attr,
     .attr_names = target_attr_names,
+    .attr_era = target_attr_era,
     .index = target_index,
     .contains = target_contains,
 };

@@ -48,6 +48,11 @@ static bool get_bin(Info *info, Str *value)
     return get_config_dir(info, config_bin_dir, value);
 }
 
+static bool get_genfiles(Info *info, Str *value)
+{
+    return get_config_dir(info, config_genfiles_dir, value);
+}
+
 static bool get_testlogs(Info *info, Str *value)
 {
     return get_config_dir(info, config_testlogs_dir, value);
@@ -98,7 +103,7 @@ static const struct {
     InfoGetter get;
 } keys[] = {
     {"bazel-bin", get_bin},
-    {"bazel-genfiles", get_bin},
+    {"bazel-genfiles", get_genfiles},
     {"bazel-testlogs", get_testlogs},
     {"era", get_era},
     {"execution_root", get_execution_root},

@@ -12,7 +12,10 @@ static bool call_len(Eval *ev, UNUSED Value self, const Value *args, Value *resu
     if (!operator_length(ev, args[0], &length))
         return false;
     *result = small_new(length);
-    return length >= 0 || eval_fail(ev, "'%s' value has no length", value_type_name(args[0]));
+    if (length >= 0)
+        return true;
+    eval_fail(ev, "'%s' value has no length", value_type_name(args[0]));
+    return operator_explain_depset(ev, args[0]);
 }
 
 /* A new list or tuple with the items of `iterable`, or with none if that is left out. */
@@ -52,7 +55,7 @@ static bool call_range(Eval *ev, UNUSED Value self, const Value *args, Value *re
     if (step == 0)
         return eval_fail(ev, "a range's step cannot be zero");
     *result = range_new(eval_heap(ev), start, stop, step);
-    return true;
+    return !starlark_era_has(ERA_RANGE_IS_LIST) || range_type.iterate(ev, *result, result);
 }
 
 static bool call_reversed(Eval *ev, UNUSED Value self, const Value *args, Value *result)

@@ -126,9 +126,12 @@ static void scan_escape(Lexer *lexer, bool raw, Buf *out)
     } else if (letter) {
         buf_add_char(out, meanings[letter - letters]);
         lexer->at++;
+    } else if (starlark_era_has(ERA_LOOSE_ESCAPES)) {
+        buf_add_char(out, '\\');
     } else {
-        unit_fail(lexer->unit, pos, "write \\\\ for a backslash, or put r before the string",
-                  "unknown escape sequence \\%c", c);
+        unit_fail_in_era(lexer->unit, pos, ERA_LOOSE_ESCAPES,
+                         "write \\\\ for a backslash, or put r before the string",
+                         "unknown escape sequence \\%c", c);
     }
 }
 
@@ -221,14 +224,17 @@ static void scan_number(Lexer *lexer)
         token->number = float_new(&unit->constants, d);
         return;
     }
-    IntParse outcome = int_parse(&unit->constants, text, 0, &token->number);
+    bool is_old_octal =
+        !is_float && text.len > 1 && text.ptr[0] == '0' && ascii_is_digit(text.ptr[1]);
+    int base = is_old_octal && starlark_era_has(ERA_OLD_OCTAL) ? 8 : 0;
+    IntParse outcome = int_parse(&unit->constants, text, base, &token->number);
     if (outcome == INT_TOO_LARGE)
         unit_fail_limit(unit, token->pos, LIMIT_INT_BITS, "bits in an int");
-    if (outcome == INT_MALFORMED) {
-        bool old_octal = !is_float && text.ptr[0] == '0' && ascii_is_digit(text.ptr[1]);
-        unit_fail(unit, token->pos, old_octal ? "start an octal number with 0o" : NULL,
-                  "malformed number " STR_FMT, STR_ARG(text));
-    }
+    if (outcome == INT_MALFORMED && is_old_octal && !base)
+        unit_fail_in_era(unit, token->pos, ERA_OLD_OCTAL, "start an octal number with 0o",
+                         "malformed number " STR_FMT, STR_ARG(text));
+    if (outcome == INT_MALFORMED)
+        unit_fail(unit, token->pos, NULL, "malformed number " STR_FMT, STR_ARG(text));
 }
 
 static void take_spelling(Token *token, const Spelling *spelling)

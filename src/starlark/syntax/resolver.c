@@ -107,7 +107,8 @@ static void declare_statements(Resolver *r, const Node *list)
 
 /* ---- Names ---- */
 
-static _Noreturn void fail_undefined(Resolver *r, const Node *name)
+/* Returns only where the error is put off until the name is evaluated. */
+static Value fail_undefined(Resolver *r, const Node *name)
 {
     Arena *arena = r->unit->scratch;
     StrList known = {0};
@@ -116,9 +117,13 @@ static _Noreturn void fail_undefined(Resolver *r, const Node *name)
             vec_push(arena, &known, sym_str(block->variables.items[i]->name));
     }
     scope_visible_names(r->unit->source->scope, arena, &known);
-    diag_set(r->unit->err, "undefined-name", unit_loc(r->unit, name->pos),
-             "name '%s' is not defined", sym_cstr(name->name));
-    diag_suggest_nearest(r->unit->err, sym_str(name->name), known);
+    Diag fault;
+    diag_set(&fault, "undefined-name", unit_loc(r->unit, name->pos), "name '%s' is not defined",
+             sym_cstr(name->name));
+    diag_suggest_nearest(&fault, sym_str(name->name), known);
+    if (r->dialect->is_build && starlark_era_has(ERA_LATE_NAMES_IN_BUILD))
+        return scope_failing_variable(&fault);
+    *r->unit->err = fault;
     unit_abandon(r->unit);
 }
 
@@ -150,9 +155,29 @@ static void resolve_name(Resolver *r, Node *node)
     const Source *source = r->unit->source;
     node->value = scope_lookup(source->scope, node->name);
     if (!value_is_set(node->value))
-        fail_undefined(r, node);
+        node->value = fail_undefined(r, node);
     if (source->realize && !source->realize(source->context, &node->value, r->unit->err))
         unit_abandon(r->unit);
+    if (value_type(node->value)->is_variable) {
+        Node *object = arena_copy(r->unit->scratch, node, sizeof *node);
+        object->next = NULL;
+        *node =
+            (Node){N_DOT, .name = node->name, .pos = node->pos, .next = node->next, .a = object};
+    }
+}
+
+/* Gives each variable that the function assigns the global or predeclared value to start from. */
+static void find_fallbacks(const Resolver *outside, FunctionNode *function)
+{
+    const Block *file = outside->block;
+    size_t params = function->param_count + function->has_rest + function->has_keywords;
+    for (size_t i = params; !file->outer && i < function->locals.count; i++) {
+        Variable *local = function->locals.items[i];
+        local->shadowed = find_in_block(file, local->name);
+        Value predeclared = scope_lookup(outside->unit->source->scope, local->name);
+        if (!local->shadowed && value_is_set(predeclared) && !value_type(predeclared)->is_variable)
+            local->shadowed_value = predeclared;
+    }
 }
 
 /* ---- Expressions ---- */
@@ -180,6 +205,20 @@ static void check_keywords_differ(Resolver *r, const Node *arguments)
     }
 }
 
+/* Moves the keyword arguments that follow *args before it, where the compiler expects them. */
+static void sort_keywords_first(Node **arguments)
+{
+    while (*arguments && (*arguments)->op != ARG_STAR)
+        arguments = &(*arguments)->next;
+    for (Node *star = *arguments; star && star->next && star->next->op == ARG_KEYWORD;) {
+        Node *keyword = star->next;
+        star->next = keyword->next;
+        keyword->next = star;
+        *arguments = keyword;
+        arguments = &keyword->next;
+    }
+}
+
 static void check_arguments(Resolver *r, const Node *arguments)
 {
     static const char *const kinds[] = {"a positional argument", "a keyword argument", "*args",
@@ -188,12 +227,16 @@ static void check_arguments(Resolver *r, const Node *arguments)
     int count = 0;
     for (const Node *argument = arguments; argument; argument = argument->next) {
         ArgumentKind kind = argument->op;
+        if (kind == ARG_KEYWORD && last == ARG_STAR)
+            unit_fail_in_era(r->unit, argument->pos, ERA_LOOSE_ARGUMENT_ORDER, "put it before",
+                             "%s cannot follow %s", kinds[kind], kinds[last]);
         if (kind < last || (kind == last && kind >= ARG_STAR))
             unit_fail(r->unit, argument->pos, NULL, "%s cannot follow %s", kinds[kind],
                       kinds[last]);
-        if (kind >= ARG_STAR && r->dialect->forbid_star_args)
-            fail_dialect(r, argument->pos, kinds[kind],
-                         "write out the arguments, or make the call in a macro");
+        if (kind >= ARG_STAR && r->dialect->is_build && !starlark_era_has(ERA_STAR_ARGS_IN_BUILD))
+            unit_fail_in_era(r->unit, argument->pos, ERA_STAR_ARGS_IN_BUILD,
+                             "write out the arguments, or make the call in a macro",
+                             "%s cannot be used in %s", kinds[kind], r->dialect->file_kind);
         if (++count > LIMIT_ARGUMENTS)
             unit_fail_limit(r->unit, argument->pos, LIMIT_ARGUMENTS, "arguments in a call");
         last = kind;
@@ -268,6 +311,8 @@ static void resolve_function(Resolver *r, FunctionNode *function)
     Resolver inner = {r->unit, r->dialect, &block, function};
     declare_parameters(&inner, function);
     declare_statements(&inner, function->body);
+    if (starlark_era_has(ERA_DYNAMIC_NAMES))
+        find_fallbacks(r, function);
     resolve_statements(&inner, function->body);
 }
 
@@ -287,6 +332,8 @@ static void resolve_expression(Resolver *r, Node *node)
         resolve_function(r, node->function);
         break;
     default:
+        if (node->kind == N_CALL && starlark_era_has(ERA_LOOSE_ARGUMENT_ORDER))
+            sort_keywords_first(&node->b);
         if (node->kind == N_CALL)
             check_arguments(r, node->b);
         resolve_expressions(r, node->a);
@@ -368,6 +415,7 @@ static void check_loads_come_first(Resolver *r, const Node *list)
             diag_set(err, "starlark-syntax", unit_loc(r->unit, node->pos),
                      "in %s, 'load' must come before all other statements", r->dialect->file_kind);
             diag_note(err, unit_loc(r->unit, other->pos), "the first other statement is here");
+            starlark_era_explain(ERA_LATE_LOAD, err);
             unit_abandon(r->unit);
         }
         bool is_comment = node->kind == N_EXPRESSION && node->a->kind == N_STRING;
@@ -384,7 +432,7 @@ VariableList syntax_resolve(Unit *unit, FunctionNode *top)
     for (size_t i = 0; previous && i < previous->count; i++)
         add_variable(&r, previous->names[i].name, (Pos){0})->is_loaded =
             previous->names[i].is_loaded;
-    if (!r.dialect->allow_late_load && !r.dialect->forbid_load)
+    if (!r.dialect->allow_late_load && !r.dialect->forbid_load && !starlark_era_has(ERA_LATE_LOAD))
         check_loads_come_first(&r, top->body);
     declare_statements(&r, top->body);
     resolve_statements(&r, top->body);

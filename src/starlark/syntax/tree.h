@@ -56,7 +56,7 @@ typedef enum { ARG_POSITIONAL, ARG_KEYWORD, ARG_STAR, ARG_STAR_STAR } ArgumentKi
 typedef struct FunctionNode FunctionNode;
 
 /* A variable. */
-typedef struct {
+typedef struct Variable {
     Sym name;
     Pos pos;             /* where it is first bound */
     FunctionNode *owner; /* NULL for a global */
@@ -64,6 +64,10 @@ typedef struct {
     bool is_captured;    /* an inner function uses it, so it lives in a cell */
     bool is_loaded;
     bool is_assigned; /* on every path to the code that is being compiled */
+
+    /* With ERA_DYNAMIC_NAMES, what a local reads as until it is assigned: at most one of these. */
+    const struct Variable *shadowed;
+    Value shadowed_value;
 } Variable;
 
 typedef VEC(Variable *) VariableList;

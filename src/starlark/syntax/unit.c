@@ -22,3 +22,15 @@ void unit_fail_limit(Unit *unit, Pos pos, int most, const char *what)
              most, what);
     unit_abandon(unit);
 }
+
+_Noreturn void unit_fail_in_era(Unit *unit, Pos pos, EraFeature era, const char *fix,
+                                const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    diag_vset(unit->err, "starlark-syntax", unit_loc(unit, pos), format, arguments);
+    va_end(arguments);
+    diag_fix(unit->err, "%s", fix);
+    starlark_era_explain(era, unit->err);
+    unit_abandon(unit);
+}

@@ -32,6 +32,10 @@ _Noreturn void unit_abandon(Unit *unit);
 _Noreturn void unit_fail(Unit *unit, Pos pos, const char *fix, const char *format, ...)
     PRINTF_LIKE(4);
 
+/* The same for what another era would take. */
+_Noreturn void unit_fail_in_era(Unit *unit, Pos pos, EraFeature era, const char *fix,
+                                const char *format, ...) PRINTF_LIKE(5);
+
 /* Gives up because there is more of something than `most`. */
 _Noreturn void unit_fail_limit(Unit *unit, Pos pos, int most, const char *what);
 

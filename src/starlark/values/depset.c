@@ -7,10 +7,17 @@
 #include "starlark/values/repr.h"
 #include "starlark/values/text.h"
 
+/* How a depset was made, which decides where the old `+` puts what it adds. */
+typedef enum {
+    MADE_OF_PARTS, /* by a rule, or with `direct` or `transitive` */
+    MADE_OF_LIST,  /* depset([...]) */
+    MADE_BY_UNION, /* two more parts follow the children: all added depsets, all added items */
+} Making;
+
 typedef struct {
     Object object;
     const Type *item_type; /* NULL only in the empty depsets */
-    DepsetOrder order;
+    uint16_t order, making;
     uint32_t hash;
     uint32_t item_count, child_count;
     Value parts[]; /* the items, then the children */
@@ -160,6 +167,7 @@ Value depset_new(Heap *heap, DepsetOrder order, const Value *items, size_t item_
     Depset *node = heap_new_raw(heap, &depset_type, size);
     node->item_type = item_count ? value_type(items[0]) : depset_item_type(last);
     node->order = order;
+    node->making = MADE_OF_PARTS;
     node->hash = item_count ? value_hash_content(items[0]) : 0;
     node->item_count = (uint32_t)item_count;
     node->child_count = 0;
@@ -216,6 +224,13 @@ static bool check_child(Eval *ev, DepsetOrder order, const Type **common, Value 
     return check_item_type(ev, common, node->item_type);
 }
 
+static bool check_immutable(Eval *ev, Value item)
+{
+    return starlark_era_has(ERA_DEPSET_HOLDS_MUTABLE) ||
+           eval_check_immutable(ev, item, "a depset") ||
+           starlark_era_explain(ERA_DEPSET_HOLDS_MUTABLE, eval_diag(ev));
+}
+
 bool depset_new_checked(Eval *ev, DepsetOrder order, ValueSpan items, ValueSpan children,
                         Value *result)
 {
@@ -224,8 +239,7 @@ bool depset_new_checked(Eval *ev, DepsetOrder order, ValueSpan items, ValueSpan 
         const Type *type = value_type(items.items[i]);
         if (type->mask & (T_LIST | T_DICT))
             return eval_fail(ev, "a depset cannot hold a %s", type->name);
-        if (!eval_check_immutable(ev, items.items[i], "a depset") ||
-            !check_item_type(ev, &common, type))
+        if (!check_immutable(ev, items.items[i]) || !check_item_type(ev, &common, type))
             return false;
     }
     for (size_t i = 0; i < children.count; i++) {
@@ -249,27 +263,101 @@ static bool parse_order(Eval *ev, Value name, DepsetOrder *order)
                     "use \"default\", \"postorder\", \"preorder\" or \"topological\"");
 }
 
+enum { NEW_FIRST, NEW_ORDER, NEW_DIRECT, NEW_ITEMS, NEW_TRANSITIVE };
+
 static bool construct(Eval *ev, UNUSED Value self, const Value *args, Value *result)
 {
     DepsetOrder order;
-    ValueSpan items = {0};
-    if (!parse_order(ev, args[1], &order))
+    ValueSpan items = {0}, children = sequence_items(args[NEW_TRANSITIVE]);
+    if (!parse_order(ev, args[NEW_ORDER], &order))
         return false;
-    if (value_is_given(args[0]) && !eval_items(ev, args[0], &items))
+    if (value_is_given(args[NEW_FIRST]) + value_is_given(args[NEW_DIRECT]) +
+            value_is_given(args[NEW_ITEMS]) >
+        1)
+        return eval_fail(ev, "depset() got two values for 'direct'");
+    Value first = value_is_given(args[NEW_ITEMS]) ? args[NEW_ITEMS] : args[NEW_FIRST];
+    if (value_is_given(first) && value_is_depset(first)) {
+        if (starlark_era_has(ERA_DEPSET_ITEMS) && !children.count)
+            return depset_new_checked(ev, order, items, (ValueSpan){&first, 1}, result);
+        eval_fail(ev, "the argument 'direct' of depset() must be list or tuple, not depset");
+        diag_fix(eval_diag(ev), "pass it as transitive = [...]");
+        return !children.count && starlark_era_explain(ERA_DEPSET_ITEMS, eval_diag(ev));
+    }
+    Value direct = value_is_given(first) ? first : args[NEW_DIRECT];
+    if ((value_is_given(direct) && !eval_items(ev, direct, &items)) ||
+        !depset_new_checked(ev, order, items, children, result))
         return false;
-    return depset_new_checked(ev, order, items, sequence_items(args[2]), result);
+    if (items.count && value_is_given(first) && !value_is_given(args[NEW_TRANSITIVE]))
+        ((Depset *)value_pointer(*result))->making = MADE_OF_LIST;
+    return true;
 }
+
+enum { T_ITEMS = T_SEQUENCE | T_RANGE | T_NONE };
 
 const Builtin depset_functions[] = {
     {"depset", construct,
      (const Param[]){
-         {"direct", T_SEQUENCE | T_RANGE | T_NONE},
-         {"order", T_STRING},
-         {"transitive", T_SEQUENCE | T_NONE, P_NAMED},
+         [NEW_FIRST] = {"x", T_ITEMS | T_DEPSET, P_POSITIONAL},
+         [NEW_ORDER] = {"order", T_STRING},
+         [NEW_DIRECT] = {"direct", T_ITEMS, P_NAMED},
+         [NEW_ITEMS] = {"items", T_ITEMS | T_DEPSET, P_NAMED, .era = ERA_DEPSET_ITEMS},
+         [NEW_TRANSITIVE] = {"transitive", T_SEQUENCE | T_NONE, P_NAMED},
          {0},
      }},
     {0},
 };
+
+/* ---- The old `+` ---- */
+
+/* Bazel's sum has as its children all depsets that were ever added, and as its items all lists.
+ * It copies both each time. Here each is a chain of its own, which flattens alike. */
+static bool unite(Eval *ev, Value left, Value right, Value *result)
+{
+    const Depset *old = as_depset(left);
+    DepsetOrder order = old->order;
+    Value chains[2] = {VALUE_UNSET, VALUE_UNSET}; /* depsets, items */
+    if (old->making == MADE_BY_UNION)
+        memcpy(chains, old->parts + old->child_count, sizeof chains);
+    else
+        chains[old->making == MADE_OF_LIST] = left;
+
+    bool is_list = !value_is_depset(right);
+    Value checked;
+    if ((is_list && !depset_new_checked(ev, order, list_span(right), (ValueSpan){0}, &right)) ||
+        !depset_new_checked(ev, order, (ValueSpan){0}, (ValueSpan){(Value[]){left, right}, 2},
+                            &checked))
+        return false;
+    *result = checked;
+    if (depset_is_empty(checked))
+        return true;
+    chains[is_list] =
+        depset_new(eval_heap(ev), order, NULL, 0, (Value[]){chains[is_list], right}, 2);
+
+    Depset *sum = heap_new(eval_heap(ev), &depset_type, sizeof *sum + 4 * sizeof(Value));
+    *sum = (Depset){sum->object, depset_item_type(checked), order, MADE_BY_UNION,
+                    as_depset(checked)->hash};
+    bool items_lead = order == ORDER_PREORDER || order == ORDER_TOPOLOGICAL;
+    for (size_t i = 0; i < 2; i++) {
+        chains[i] = value_object(as_depset(chains[i]));
+        if (!depset_is_empty(chains[i != items_lead]))
+            sum->parts[sum->child_count++] = chains[i != items_lead];
+    }
+    memcpy(sum->parts + sum->child_count, chains, sizeof chains);
+    *result = value_object(sum);
+    return true;
+}
+
+static bool depset_binary(Eval *ev, BinaryOp op, Value left, Value right, Value *result)
+{
+    bool applies = (op == OP_ADD || op == OP_OR) && value_is_depset(left) &&
+                   value_has_type(right, T_DEPSET | T_SEQUENCE);
+    return !applies || !starlark_era_has(ERA_DEPSET_UNION) || unite(ev, left, right, result);
+}
+
+static bool method_union(Eval *ev, Value self, const Value *args, Value *result)
+{
+    return unite(ev, self, args[0], result);
+}
 
 /* ---- Flattening ---- */
 
@@ -333,7 +421,8 @@ static bool method_to_list(Eval *ev, Value self, UNUSED const Value *args, Value
 static void depset_visit(void *self, Visitor *visitor)
 {
     Depset *node = self;
-    for (size_t i = 0; i < (size_t)node->item_count + node->child_count; i++)
+    size_t chains = node->making == MADE_BY_UNION ? 2 : 0;
+    for (size_t i = 0; i < (size_t)node->item_count + node->child_count + chains; i++)
         visitor->visit(visitor, &node->parts[i]);
 }
 
@@ -362,7 +451,15 @@ static uint32_t depset_hash(Value self)
 
 static const Type depset_type = {
     .name = "depset",
-    .methods = (const Builtin[]){{"to_list", method_to_list}, {0}},
+    .methods =
+        (const Builtin[]){
+            {"to_list", method_to_list},
+            {"union", method_union,
+             (const Param[]){{"new_elements", T_SEQUENCE | T_DEPSET, P_OPERAND}, {0}},
+             ERA_DEPSET_UNION},
+            {0},
+        },
+    .binary = depset_binary,
     .visit = depset_visit,
     .repr = depset_repr,
     .truth = depset_truth,

@@ -157,8 +157,8 @@ static bool struct_binary(Eval *ev, BinaryOp op, Value left, Value right, Value 
 }
 
 static const Builtin struct_methods[] = {
-    {"to_json", struct_to_json},
-    {"to_proto", struct_to_proto},
+    {"to_json", struct_to_json, .era = ERA_STRUCT_METHODS},
+    {"to_proto", struct_to_proto, .era = ERA_STRUCT_METHODS},
     {0},
 };
 

@@ -291,17 +291,37 @@ static char *put(char *to, Str s)
     return to + s.len;
 }
 
+static bool turn_to_strings(Eval *ev, ValueSpan *items)
+{
+    Heap *heap = eval_heap(ev);
+    Value *strings = ARENA_ARRAY(heap->arena, Value, items->count);
+    for (size_t i = 0; i < items->count; i++) {
+        Buf text = {.arena = heap->arena};
+        strings[i] = items->items[i];
+        if (value_is_string(strings[i]))
+            continue;
+        if (!eval_str(ev, strings[i], &text))
+            return false;
+        strings[i] = string_new(heap, buf_str(&text));
+    }
+    items->items = strings;
+    return true;
+}
+
 static bool method_join(Eval *ev, Value self, const Value *args, Value *result)
 {
     ValueSpan parts;
-    if (!eval_items(ev, args[0], &parts))
+    if (!eval_items(ev, args[0], &parts) ||
+        (starlark_era_has(ERA_JOIN_TAKES_ANY) && !turn_to_strings(ev, &parts)))
         return false;
     Str separator = string_text(self);
     uint64_t len = 0;
     for (size_t i = 0; i < parts.count; i++) {
-        if (!value_as(parts.items[i], &string_type))
-            return eval_fail(ev, "join() takes only strings, but item %zu is %s", i,
-                             value_type_name(parts.items[i]));
+        if (!value_as(parts.items[i], &string_type)) {
+            eval_fail(ev, "join() takes only strings, but item %zu is %s", i,
+                      value_type_name(parts.items[i]));
+            return starlark_era_explain(ERA_JOIN_TAKES_ANY, eval_diag(ev));
+        }
         len += string_text(parts.items[i]).len + (i ? separator.len : 0);
     }
     if (!eval_allow_string(ev, len))

@@ -47,21 +47,30 @@ static bool fail_keyword(Eval *ev, const char *function, const Param *params, Sy
 {
     StrList known = {0};
     for (const Param *param = params; param->name; param++) {
-        if (param->flags & P_POSITIONAL && str_is(sym_str(keyword), param->name))
-            return eval_fail(ev, "%s() takes '%s' only by position, without its name", function,
-                             param->name);
-        if (!(param->flags & (P_POSITIONAL | P_GATHERS)))
+        bool is_meant = str_is(sym_str(keyword), param->name);
+        if (is_meant && !starlark_era_has(param->era)) {
+            call_fail_unknown(ev, function, keyword, (StrList){0});
+            return starlark_era_explain(param->era, &ev->diag);
+        }
+        if (is_meant && param->flags & P_POSITIONAL) {
+            eval_fail(ev, "%s() takes '%s' only by position, without its name", function,
+                      param->name);
+            return starlark_era_explain(ERA_NAMED_OPERANDS, &ev->diag);
+        }
+        if (!(param->flags & (P_POSITIONAL | P_GATHERS)) && starlark_era_has(param->era))
             vec_push(&ev->arena, &known, str_from(param->name));
     }
     return call_fail_unknown(ev, function, keyword, known);
 }
 
-static const Param *find_named(const Param *params, const char *name)
+static const Param *find_named(const Param *params, const char *name, bool has_keywords)
 {
     for (const Param *param = params; param->name; param++) {
-        if (param->name[0] == name[0] && !(param->flags & (P_POSITIONAL | P_GATHERS)) &&
-            strcmp(param->name, name) == 0)
-            return param;
+        if (param->name[0] != name[0] || param->flags & P_GATHERS || strcmp(param->name, name) != 0)
+            continue;
+        if (param->flags & P_POSITIONAL && (has_keywords || !starlark_era_has(ERA_NAMED_OPERANDS)))
+            return NULL;
+        return param->era == ERA_ALWAYS || starlark_era_has(param->era) ? param : NULL;
     }
     return NULL;
 }
@@ -72,7 +81,7 @@ static bool bind_named(Eval *ev, const char *function, const Param *params, cons
 {
     for (size_t i = 0; i < args->named_count; i++) {
         Sym name = args->names[i];
-        const Param *param = find_named(params, sym_cstr(name));
+        const Param *param = find_named(params, sym_cstr(name), value_is_set(keywords));
         if (!param && !value_is_set(keywords))
             return fail_keyword(ev, function, params, name);
         if (!param)

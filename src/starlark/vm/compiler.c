@@ -87,6 +87,17 @@ static void describe_variables(Unit *unit, const FunctionNode *function, Code *c
     code->local_count = (uint32_t)function->locals.count;
 }
 
+static void start_from_shadowed(Compiler *c, const Variable *local)
+{
+    if (local->is_captured)
+        return;
+    Operand to = compiler_register_of(c, local);
+    if (local->shadowed)
+        EMIT(c, local->pos, GET_GLOBAL, true, to, .d = local->shadowed->index);
+    else if (value_is_set(local->shadowed_value))
+        emit_move(c, local->pos, to, compiler_constant(c, local->pos, local->shadowed_value));
+}
+
 const Code *compiler_function(Unit *unit, const FunctionNode *function)
 {
     Compiler c = {unit, function};
@@ -94,6 +105,8 @@ const Code *compiler_function(Unit *unit, const FunctionNode *function)
     c.first_temporary = c.next_register;
     for (size_t i = 0; i < function->param_count + function->has_rest + function->has_keywords; i++)
         function->locals.items[i]->is_assigned = true;
+    for (size_t i = 0; i < function->locals.count; i++)
+        start_from_shadowed(&c, function->locals.items[i]);
 
     compiler_block(&c, function->body);
     EMIT(&c, function->pos, RETURN, .b = compiler_constant(&c, function->pos, VALUE_NONE));

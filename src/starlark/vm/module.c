@@ -37,8 +37,10 @@ bool module_import(Eval *ev, const Module *running, size_t load, Sym name, Value
     StrList names = {0};
     for (size_t i = 0; i < from->count; i++) {
         Str global = sym_str(from->names[i].name);
-        if (sym_equal(from->names[i].name, name) && from->names[i].is_loaded)
-            return diag_fix(&ev->diag, "that file only loads it: load it from where that one does");
+        if (sym_equal(from->names[i].name, name) && from->names[i].is_loaded) {
+            diag_fix(&ev->diag, "that file only loads it: load it from where that one does");
+            return starlark_era_explain(ERA_TRANSITIVE_LOADS, &ev->diag);
+        }
         if (!from->names[i].is_loaded && global.ptr[0] != '_')
             vec_push(&ev->arena, &names, global);
     }
@@ -64,7 +66,7 @@ static void freeze_module(Module *module)
         module->names = arena_copy(forever, module->names, module->count * sizeof *module->names);
     for (size_t i = 0; i < module->count; i++) {
         module->values[i] = heap_freeze(module->values[i]);
-        if (!module->names[i].is_loaded)
+        if (!module->names[i].is_loaded || starlark_era_has(ERA_TRANSITIVE_LOADS))
             int_map_put(forever, &module->places, module->names[i].name.id, NULL)->number = i;
     }
 }

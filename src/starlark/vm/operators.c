@@ -1,5 +1,6 @@
 #include "starlark/vm/operators.h"
 
+#include "starlark/depset.h"
 #include "starlark/values/dict.h"
 #include "starlark/values/list.h"
 #include "starlark/values/number.h"
@@ -79,6 +80,8 @@ static bool own_binary(Eval *ev, BinaryOp op, bool in_place, Value left, Value r
         return concatenate(ev, value_pointer(left), value_pointer(right), result);
     if (op == OP_MOD && a & T_STRING)
         return string_interpolate(ev, left, right, result);
+    if (op == OP_DIV && a & b & T_INT && starlark_era_has(ERA_SLASH_DIVIDES_INTS))
+        return number_binary(ev, OP_FLOOR_DIV, left, right, result);
     if (a & T_NUMBER && b & T_NUMBER)
         return number_binary(ev, op, left, right, result);
     if (op == OP_MUL && a & T_REPEATABLE && b & T_INT)
@@ -87,6 +90,8 @@ static bool own_binary(Eval *ev, BinaryOp op, bool in_place, Value left, Value r
         return repeat(ev, right, left, result);
     if (op == OP_OR && a & b & T_DICT)
         return unite(ev, in_place, left, right, result);
+    if (op == OP_ADD && a & b & T_DICT && starlark_era_has(ERA_DICT_PLUS))
+        return unite(ev, false, left, right, result);
     return true;
 }
 
@@ -98,10 +103,15 @@ static bool fail_binary(Eval *ev, BinaryOp op, Value left, Value right)
     };
     eval_fail(ev, "unsupported binary operation: %s %s %s", value_type_name(left), spellings[op],
               value_type_name(right));
-    if (op == OP_ADD && value_has_type(left, T_DEPSET))
+    if ((op == OP_ADD || op == OP_OR) && value_has_type(left, T_DEPSET) &&
+        value_has_type(right, T_DEPSET | T_SEQUENCE)) {
         diag_fix(eval_diag(ev), "join depsets with depset(transitive = [a, b])");
-    if (op == OP_ADD && value_has_type(left, T_DICT))
+        return starlark_era_explain(ERA_DEPSET_UNION, eval_diag(ev));
+    }
+    if (op == OP_ADD && value_has_type(left, T_DICT) && value_has_type(right, T_DICT)) {
         diag_fix(eval_diag(ev), "join dicts with |");
+        return starlark_era_explain(ERA_DICT_PLUS, eval_diag(ev));
+    }
     return false;
 }
 
@@ -142,6 +152,31 @@ static bool fail_for_collection(Eval *ev, Value v, const char *what)
     return value_has_type(v, T_DEPSET) && diag_fix(eval_diag(ev), "use its method to_list()");
 }
 
+bool operator_explain_depset(Eval *ev, Value v)
+{
+    if (!value_is_depset(v))
+        return false;
+    diag_fix(eval_diag(ev), "use its method to_list()");
+    return starlark_era_explain(ERA_DEPSET_IS_ITERABLE, eval_diag(ev));
+}
+
+static bool is_iterable_depset(Value v)
+{
+    return value_is_depset(v) && starlark_era_has(ERA_DEPSET_IS_ITERABLE);
+}
+
+static bool string_items(Eval *ev, Value string, ValueSpan *items)
+{
+    Str s = string_text(string);
+    if (!eval_allow_items(ev, s.len))
+        return false;
+    List *list = sequence_alloc(eval_heap(ev), &list_type, s.len);
+    for (size_t i = 0; i < s.len; i++)
+        list_push(eval_heap(ev), list, string_part(eval_heap(ev), string, str_slice(s, i, i + 1)));
+    *items = list_span(value_object(list));
+    return true;
+}
+
 bool eval_items(Eval *ev, Value iterable, ValueSpan *items)
 {
     const Type *type = value_type(iterable);
@@ -151,9 +186,18 @@ bool eval_items(Eval *ev, Value iterable, ValueSpan *items)
         *items = list_span(iterable);
         return true;
     }
-    fail_for_collection(ev, iterable, "is not iterable");
-    return type == &string_type &&
-           diag_fix(eval_diag(ev), "put it in a list, or use its method elems()");
+    if (is_iterable_depset(iterable)) {
+        ValueList flat = depset_flatten(heap_arena(eval_heap(ev)), iterable);
+        *items = (ValueSpan){flat.items, flat.count};
+        return true;
+    }
+    if (type == &string_type && starlark_era_has(ERA_STRING_IS_ITERABLE))
+        return string_items(ev, iterable, items);
+    eval_fail(ev, "'%s' value is not iterable", type->name);
+    if (type != &string_type)
+        return operator_explain_depset(ev, iterable);
+    diag_fix(eval_diag(ev), "put it in a list, or use its method elems()");
+    return starlark_era_explain(ERA_STRING_IS_ITERABLE, eval_diag(ev));
 }
 
 bool eval_strings(Eval *ev, Value sequence, const char *what, StrList *out)
@@ -185,10 +229,11 @@ bool operator_length(Eval *ev, Value v, int64_t *length)
         *length = ((const Dict *)value_pointer(v))->count;
     } else if (type == &range_type) {
         *length = ((const Range *)value_pointer(v))->count;
-    } else if (type->mask & T_SEQUENCE || type->iterate) {
-        if (type->iterate && !type->iterate(ev, v, &v))
+    } else if (type->mask & T_SEQUENCE || type->iterate || is_iterable_depset(v)) {
+        ValueSpan items;
+        if (!eval_items(ev, v, &items))
             return false;
-        *length = (int64_t)list_span(v).count;
+        *length = (int64_t)items.count;
     }
     return true;
 }
@@ -196,9 +241,19 @@ bool operator_length(Eval *ev, Value v, int64_t *length)
 bool operator_in(Eval *ev, Value item, Value collection, bool *result)
 {
     const Type *type = value_type(collection);
-    if (!type->contains)
-        return fail_for_collection(ev, collection, "cannot be searched with 'in'");
-    return type->contains(ev, collection, item, result);
+    if (type->contains)
+        return type->contains(ev, collection, item, result);
+    if (!is_iterable_depset(collection)) {
+        eval_fail(ev, "'%s' value cannot be searched with 'in'", type->name);
+        return operator_explain_depset(ev, collection);
+    }
+    ArenaMark mark = scratch_begin(NULL);
+    ValueList flat = depset_flatten(mark.arena, collection);
+    *result = false;
+    for (size_t i = 0; i < flat.count && !*result; i++)
+        *result = value_equal(flat.items[i], item);
+    arena_release(mark);
+    return true;
 }
 
 bool operator_index(Eval *ev, Value object, Value key, Value *result)

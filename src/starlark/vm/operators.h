@@ -17,4 +17,7 @@ MUST_USE bool operator_slice(Eval *ev, Value object, const Value bounds[3], Valu
 /* Leaves `length` negative if the value has none. */
 MUST_USE bool operator_length(Eval *ev, Value v, int64_t *length);
 
+/* Follows the error that `v` is no collection: if it is a depset, adds the fix. Returns false. */
+bool operator_explain_depset(Eval *ev, Value v);
+
 #endif

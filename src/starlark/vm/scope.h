@@ -8,4 +8,7 @@
 Value scope_lookup(const Scope *scope, Sym name); /* VALUE_UNSET if absent */
 void scope_visible_names(const Scope *scope, Arena *arena, StrList *names);
 
+/* A variable, as in Type.is_variable, whose evaluation fails with `fault`. */
+Value scope_failing_variable(const Diag *fault);
+
 #endif

@@ -67,6 +67,16 @@ static bool fail_unassigned(Eval *ev, const char *kind, Sym name)
     return eval_fail(ev, "%s variable '%s' is used before it is assigned", kind, sym_cstr(name));
 }
 
+static bool fail_unassigned_local(Eval *ev, const Module *module, Sym name)
+{
+    fail_unassigned(ev, "local", name);
+    for (size_t i = 0; i < module->count && !starlark_era_has(ERA_DYNAMIC_NAMES); i++) {
+        if (sym_equal(module->names[i].name, name))
+            return starlark_era_explain(ERA_DYNAMIC_NAMES, &ev->diag);
+    }
+    return false;
+}
+
 static bool unpack(Eval *ev, Value iterable, size_t count, Value *to)
 {
     ValueSpan items;
@@ -182,7 +192,7 @@ do_CONSTANT:
     NEXT();
 do_CHECK:
     if (!value_is_set(R(a)))
-        TRY(fail_unassigned(ev, "local", (Sym){i->d}));
+        TRY(fail_unassigned_local(ev, module, (Sym){i->d}));
     NEXT();
 do_GET_CELL:
     R(a) = ((Cell *)value_pointer(R(b)))->value;
@@ -192,7 +202,7 @@ do_SET_CELL:
     NEXT();
 do_GET_GLOBAL:
     R(a) = module->values[i->d];
-    if (!value_is_set(R(a)))
+    if (!value_is_set(R(a)) && !i->x)
         TRY(fail_unassigned(ev, "global", module->names[i->d].name));
     NEXT();
 do_SET_GLOBAL:

@@ -157,7 +157,7 @@ static void mistakes_get_a_name_a_line_and_a_fix(void **state)
         {"test:only -k", "build --config=only", "undefined-config", 0, ""},
         {"build:a --config=b\nbuild:b --config=a", "build --config=a", "config-cycle", 2, ""},
         {"build:r --remote_cache=x", "build --config=r", "unsupported-flag", 1, "--remote_cache="},
-        {"", "build --noincompatible_new_actions_api", "unsupported-flag", 0, "_api=true"},
+        {"", "build --noenforce_constraints", "unsupported-flag", 0, "_constraints=true"},
     };
     for (size_t i = 0; i < ARRAY_LEN(samples); i++) {
         assert_null(try_parse(fx, samples[i].rc, samples[i].line));

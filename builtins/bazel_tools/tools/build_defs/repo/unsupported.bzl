@@ -15,3 +15,5 @@ def unsupported(rule):
 
 android_ndk_repository = unsupported("android_ndk_repository")
 android_sdk_repository = unsupported("android_sdk_repository")
+maven_jar = unsupported("maven_jar")
+maven_server = unsupported("maven_server")
