@@ -29,6 +29,11 @@ LIBRARY_HEADERS = re.compile(
     r"(openssl|sanitizer|curl)/.*|xxhash|pcre2|jansson|tommath|archive(_entry)?"
 )
 
+# Compilers tell the system by too many macros to list, but nearly all start with an underscore.
+CONDITION = re.compile(r"\s*#\s*(?:el)?if(?:n?def)?\b(.*)")
+SYSTEM_MACRO = re.compile(r"\b(_\w+|WIN\w*|linux|unix)\b")
+NEUTRAL_MACROS = {"__clang__", "__has_feature", "__SANITIZE_ADDRESS__", "__SANITIZE_THREAD__"}
+
 # What these folders read must go through their Task, or a stored plan could be stale.
 SEALED_FOLDERS = {"load", "action", "analysis", "cc", "rules"}
 UNRECORDED_READ = re.compile(r"\b(fs_(?!fail)\w+|os_(l?stat|open|map|list|getenv|environment))\(")
@@ -51,6 +56,9 @@ def faults(folder: str, line: str) -> Iterator[str]:
         known = system[1] in STANDARD_HEADERS or LIBRARY_HEADERS.fullmatch(system[1])
         if not known:
             yield f"only src/os may include <{system[1]}.h>"
+    if folder != "os" and (condition := CONDITION.match(line)):
+        for macro in sorted(set(SYSTEM_MACRO.findall(condition[1])) - NEUTRAL_MACROS):
+            yield f"only src/os may test {macro} at compile time; ask os/traits.h at run time"
     if folder in SEALED_FOLDERS and (read := UNRECORDED_READ.search(line)):
         yield f"{read[1]} bypasses the Task, so the seal would not know of it"
     # Running out of memory leaves no way to make a Diag.
@@ -61,7 +69,8 @@ def faults(folder: str, line: str) -> Iterator[str]:
 def main() -> int:
     found = [
         f"{path.relative_to(ROOT)}:{number}: {fault}"
-        for path in sorted((ROOT / "src").rglob("*.[ch]"))
+        for path in sorted((ROOT / "src").rglob("*"))
+        if path.suffix in (".c", ".h", ".def")
         for number, line in enumerate(path.read_text().splitlines(), 1)
         for fault in faults(path.relative_to(ROOT / "src").parts[0], line)
     ]

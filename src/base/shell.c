@@ -69,3 +69,26 @@ bool shell_split(Arena *arena, Str text, StrList *words, Diag *err)
     }
     return true;
 }
+
+void shell_escape_for_batch(Buf *out, Str text)
+{
+    for (size_t i = 0; i < text.len; i++) {
+        char c = text.ptr[i];
+        if (c && strchr("%^&|<>()\"", c))
+            buf_add_char(out, c == '%' ? '%' : '^');
+        buf_add_char(out, c);
+    }
+}
+
+void shell_quote_for_batch(Buf *out, Str word)
+{
+    buf_add(out, STR("^\""));
+    size_t backslashes = 0;
+    for (size_t i = 0; i <= word.len; i++) {
+        bool is_quote = i < word.len && word.ptr[i] == '"';
+        for (size_t n = 0; (is_quote || i == word.len) && n < backslashes + is_quote; n++)
+            buf_add_char(out, '\\');
+        backslashes = i < word.len && word.ptr[i] == '\\' ? backslashes + 1 : 0;
+        shell_escape_for_batch(out, i < word.len ? str_slice(word, i, i + 1) : STR("\""));
+    }
+}

@@ -5,12 +5,13 @@
 #include "os/machine.h"
 #include "os/process.h"
 #include "os/thread.h"
+#include "os/traits.h"
 
 #include <stdio.h>
 
 #define LOCK_NAME "thyme.lock"
 
-enum { LOCK_POLL_MS = 25, HOLDER_SIZE = 10, BASE_NAME_BYTES = 16 };
+enum { LOCK_POLL_MS = 25, HOLDER_SIZE = 10, BASE_NAME_BYTES = 16, SHORT_BASE_NAME_BYTES = 5 };
 
 static const char *const workspace_markers[] = {"MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel",
                                                 "REPO.bazel"};
@@ -81,8 +82,8 @@ bool invocation_add_defaults(Invocation *inv, StrList flags, Diag *err)
 Str invocation_path(const Invocation *inv, Str typed)
 {
     Arena *arena = arena_forever();
-    if (os_home_dir() && str_drop_prefix(&typed, STR("~/")))
-        typed = path_join(arena, str_from(os_home_dir()), typed);
+    if (os_home_dir() && path_equal(str_prefix(typed, MIN(typed.len, 2)), STR("~/")))
+        typed = path_join(arena, str_from(os_home_dir()), str_skip(typed, 2));
     return str_copy(arena, path_normalize(arena, path_join(arena, inv->layout.working_dir, typed)));
 }
 
@@ -93,6 +94,8 @@ static Str default_user_root(void)
     Str cache = str_from(os_getenv("TEST_TMPDIR"));
     if (!cache.len)
         cache = str_from(os_getenv("XDG_CACHE_HOME"));
+    if (!cache.len && os_traits.needs_short_paths)
+        return path_join(arena, str_from(os_home_dir()), STR("_thyme"));
     if (!cache.len)
         cache = path_join(arena, str_from(os_home_dir()), STR(".cache"));
     return str_format(arena, STR_FMT "/thyme/_bazel_%s", STR_ARG(cache), os_user_name());
@@ -145,8 +148,10 @@ bool invocation_lay_out(Invocation *inv, Diag *err)
     Digest name = digest_of(layout->workspace);
     Str base = options_string(inv->options, FLAG_OUTPUT_BASE);
     if (!base.len)
-        base = path_join(arena, layout->output_user_root,
-                         hex_encode(arena, name.bytes, BASE_NAME_BYTES));
+        base = path_join(
+            arena, layout->output_user_root,
+            hex_encode(arena, name.bytes,
+                       os_traits.needs_short_paths ? SHORT_BASE_NAME_BYTES : BASE_NAME_BYTES));
     if (!make_real_dir(invocation_path(inv, base), &layout->output_base, err))
         return false;
     if (path_is_under(layout->workspace, layout->output_base, NULL)) {

@@ -5,10 +5,8 @@
 #include "exec/discovery.h"
 #include "exec/internal_action.h"
 #include "exec/keys.h"
+#include "os/traits.h"
 #include "plan/expand.h"
-
-/* Bazel's --min_param_file_size. */
-enum { MOST_COMMAND_BYTES = 32 << 10 };
 
 static IdSpan outputs_of(const Build *build, ActionId id)
 {
@@ -62,7 +60,7 @@ static bool clear_outputs(Build *build, const Task *task, Diag *err)
 static bool begin(Build *build, Task *task, PlanCommand *command)
 {
     Job *job = &task->job;
-    ExpandOptions options = {list_tree, build, MOST_COMMAND_BYTES};
+    ExpandOptions options = {list_tree, build, os_traits.command_bytes};
     task->message = plan_action_message(&job->arena, build->plan, task->id);
     return plan_expand(&job->arena, build->plan, task->id, &options, command, &job->err) &&
            clear_outputs(build, task, &job->err);
@@ -147,7 +145,8 @@ static Contents contents_of_inputs(Build *build, const PlanAction *action)
     return inputs;
 }
 
-/* The links of a tree stay right when the files behind them change, but its users do not. */
+/* The links of a tree stay right when the files behind them change, but its users do not,
+ * nor do copies. */
 static void key_runfiles(Build *build, Task *task, FileId tree)
 {
     bool legacy = build->site->legacy_external_runfiles;
@@ -155,7 +154,10 @@ static void key_runfiles(Build *build, Task *task, FileId tree)
     keys_set_runfiles(build, tree,
                       fingerprint_add(task->shape, &task->inputs, sizeof task->inputs));
     bool linked = internal_action_links_runfiles(build, task);
+    Fingerprint contents = task->inputs;
     task->inputs = fingerprint_add(fingerprint_of(build->site->layout->workspace), &linked, 1);
+    if (linked && os_traits.copies_files)
+        task->inputs = fingerprint_add(task->inputs, &contents, sizeof contents);
 }
 
 static Cause find_cause(Build *build, Task *task)

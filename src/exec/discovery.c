@@ -6,6 +6,7 @@
 #include "exec/keys.h"
 #include "exec/show_includes.h"
 #include "os/machine.h"
+#include "os/traits.h"
 #include "plan/expand.h"
 
 enum { MOST_NAMES_SHOWN = 20 };
@@ -14,7 +15,7 @@ typedef struct {
     Build *build;
     Task *task;
     Arena *arena;
-    StrMap declared;
+    StrMap declared; /* each input by its path_key */
     StrList system_dirs;
     StrList undeclared;
     bool removed_leftover;
@@ -23,6 +24,7 @@ typedef struct {
 /* Itself, or as part of a folder. */
 static bool is_declared(const Check *check, Str path)
 {
+    path = path_key(check->arena, path);
     while (path.len > 1 && !str_map_find(&check->declared, path))
         path = path_dirname(path);
     return str_map_find(&check->declared, path) != NULL;
@@ -125,6 +127,9 @@ static Str declared_spelling(const Check *check, Str name)
 static Str check_header(Check *check, Str name)
 {
     Str normal = path_normalize(check->arena, name), path = from_exec_root(check, normal);
+    const MapValue *input = str_map_find(&check->declared, path_key(check->arena, path));
+    if (input && !path_is_absolute(path))
+        return plan_file_path(check->build->plan, (FileId)input->number);
     if (is_declared(check, path))
         return path_is_absolute(path) ? name : path;
     Str declared = declared_spelling(check, name);
@@ -196,8 +201,10 @@ Discovered discover_headers(Build *build, Task *task, FileEntries *files)
         return DISCOVERED_FAULT;
 
     U32List inputs = task->job.spawn.inputs;
-    for (size_t i = 0; i < inputs.count; i++)
-        str_map_add(arena, &check.declared, plan_file_path(plan, inputs.items[i]));
+    for (size_t i = 0; i < inputs.count; i++) {
+        Str key = path_key(arena, plan_file_path(plan, inputs.items[i]));
+        str_map_put(arena, &check.declared, key, NULL)->number = inputs.items[i];
+    }
     plan_flatten_strings(arena, plan, action->system_dirs, &check.system_dirs);
     for (size_t i = 0; i < check.system_dirs.count; i++)
         check.system_dirs.items[i] = path_normalize(arena, check.system_dirs.items[i]);
@@ -224,24 +231,33 @@ static FileEntry *add_host_file(Build *build, Task *task, Str path, FileEntries 
     return entry;
 }
 
+/* Returns whether the program is there. */
+static bool add_program(Build *build, Task *task, Str path, FileEntries *files)
+{
+    StrList names = path_program_names(&task->job.arena, path);
+    for (size_t i = 0; i < names.count; i++) {
+        FileEntry *entry = add_host_file(build, task, names.items[i], files);
+        file_table_observe(&build->table, entry);
+        if (entry->executable)
+            return true;
+    }
+    return false;
+}
+
 void discover_program(Build *build, Task *task, FileEntries *files)
 {
     const Spawn *spawn = &task->job.spawn;
     SpawnWord program = spawn->argv.items[0];
     if (path_is_absolute(program.text))
-        add_host_file(build, task, program.text, files);
-    if (program.path.len || str_find_char(program.text, '/') != STR_NPOS)
+        add_program(build, task, program.text, files);
+    if (program.path.len || path_dirname(program.text).len)
         return;
 
     Str search = spawn_env_get(spawn->env, STR("PATH"));
-    Str rest = search.ptr ? search : STR("/bin:/usr/bin");
+    Str rest = search.ptr ? search : str_from(os_traits.default_path);
     for (Str dir; str_next(&rest, os_path_list_separator(), &dir);) {
-        if (!path_is_absolute(dir))
-            continue;
-        FileEntry *entry =
-            add_host_file(build, task, path_join(&task->job.arena, dir, program.text), files);
-        file_table_observe(&build->table, entry);
-        if (entry->executable)
+        if (path_is_absolute(dir) &&
+            add_program(build, task, path_join(&task->job.arena, dir, program.text), files))
             return;
     }
 }

@@ -6,6 +6,7 @@
 #include "os/file_time.h"
 #include "os/library.h"
 #include "os/process.h"
+#include "os/traits.h"
 
 typedef struct {
     const NetPlugin *plugin;
@@ -77,9 +78,10 @@ typedef struct {
     Arena kept;
     Arena arena; /* for one entry */
     Str prefix;
-    Str root;      /* the output folder's real path */
-    Buf ready_dir; /* known to exist within the root */
-    StrList links; /* below the root */
+    Str root;        /* the output folder's real path */
+    Buf ready_dir;   /* known to exist within the root */
+    StrList links;   /* below the root */
+    StrList waiting; /* targets and places, in turn, of links whose targets have not come yet */
     bool found_prefix;
 } Extractor;
 
@@ -173,6 +175,11 @@ static bool write_hard_link(Extractor *x, const ArchiveEntry *entry, Str name, S
            fs_write(path, content, usable_mode(entry->mode), err);
 }
 
+static OsKind kind_behind(Extractor *x, Str target, Str link)
+{
+    return fs_kind(path_join(&x->arena, path_dirname(link), target));
+}
+
 static bool write_symlink(Extractor *x, const ArchiveEntry *entry, Str name, Str path, Diag *err)
 {
     Str target = str_from(entry->target), parent = path_dirname(name);
@@ -197,8 +204,39 @@ static bool write_symlink(Extractor *x, const ArchiveEntry *entry, Str name, Str
 
     x->ready_dir.len = 0;
     vec_push(&x->kept, &x->links, str_copy(&x->kept, path));
-    bool to_dir = fs_kind(path_join(&x->arena, path_dirname(path), target)) == OS_KIND_DIR;
-    return fs_link(target.len ? target : STR("."), path, to_dir, err);
+    target = target.len ? target : STR(".");
+    OsKind kind = kind_behind(x, target, path);
+    if (kind != OS_KIND_ABSENT || !os_traits.copies_files)
+        return fs_link(target, path, kind == OS_KIND_DIR, err);
+    vec_push(&x->kept, &x->waiting, str_copy(&x->kept, target));
+    vec_push(&x->kept, &x->waiting, str_copy(&x->kept, path));
+    return true;
+}
+
+/* Where a file's link is a copy, its target must exist. That may itself be a link that waits. */
+static bool write_waiting_links(Extractor *x, Diag *err)
+{
+    enum { LONGEST_CHAIN = 40 };
+    for (int round = 0; round < LONGEST_CHAIN && x->waiting.count; round++) {
+        size_t left = 0;
+        for (size_t i = 0; i < x->waiting.count; i += 2) {
+            Str target = x->waiting.items[i], path = x->waiting.items[i + 1];
+            arena_reset(&x->arena);
+            OsKind kind = kind_behind(x, target, path);
+            if (kind == OS_KIND_ABSENT) {
+                x->waiting.items[left++] = target;
+                x->waiting.items[left++] = path;
+            } else if (!fs_link(target, path, kind == OS_KIND_DIR, err)) {
+                return false;
+            }
+        }
+        x->waiting.count = left;
+    }
+    for (size_t i = 1; i < x->waiting.count; i += 2)
+        report(SEVERITY_WARNING, "archive-link-dropped", NO_LOC,
+               "the link '%s' of " STR_FMT " is left out: it leads nowhere",
+               x->waiting.items[i].ptr + x->root.len + 1, STR_ARG(x->job->shown));
+    return true;
 }
 
 static bool extract_entry(void *context, const Reading *reading, const ArchiveEntry *entry,
@@ -281,7 +319,8 @@ bool net_extract(const Extraction *extraction, Diag *err)
     x.prefix = path_normalize(&x.kept, extraction->strip_prefix);
     bool ok = find_root(&x, err) &&
               read_archive(extraction->archive, extraction->shown, extract_entry, &x, err) &&
-              check_links(&x, err) && (x.found_prefix || !x.prefix.len || fail_prefix(&x, err));
+              write_waiting_links(&x, err) && check_links(&x, err) &&
+              (x.found_prefix || !x.prefix.len || fail_prefix(&x, err));
     arena_free(&x.arena);
     arena_free(&x.kept);
     return ok;

@@ -3,6 +3,9 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "options/scope.h"
+#include "os/traits.h"
+
+#include <ctype.h>
 
 typedef struct {
     Str rest;
@@ -47,6 +50,18 @@ static bool is_blank(char c)
     return c == ' ' || c == '\t' || c == '\f' || c == '\v';
 }
 
+/* Bazel takes every backslash for an escape, and so reads C:\tmp as C:tmp. On a host that has such
+ * paths, one that would escape the start of a name stays. `word` is what came before it. */
+static bool separates_names(Str word, char next)
+{
+    if (!os_traits.takes_backslashes)
+        return false;
+    bool in_path = str_ends_with(word, STR(":")) || str_ends_with(word, STR("%workspace%")) ||
+                   str_ends_with(word, STR("..")) || str_find(word, STR(":\\")) != STR_NPOS;
+    return isalnum((unsigned char)next) || next == '_' || next & 0x80 ||
+           (in_path && !strchr("\\\"'# \t", next));
+}
+
 static RcWord read_word(Cursor *at)
 {
     Buf text = {.arena = arena_forever()};
@@ -57,6 +72,8 @@ static RcWord read_word(Cursor *at)
         if (c == '\\') {
             if (!peek(at))
                 break;
+            if (separates_names(buf_str(&text), at->rest.ptr[0]))
+                buf_add_char(&text, c);
             buf_add_char(&text, at->rest.ptr[0]);
             advance(at);
         } else if (quote ? c == quote : c == '\'' || c == '"') {
@@ -149,7 +166,8 @@ static bool read_import(Rc *rc, RcWords words, const Import *importer, Diag *err
     Str path = words.items[1].text;
     Import import = {
         .named_at = words.items[1].loc, .depth = importer->depth + 1, .importer = importer};
-    if (str_drop_prefix(&path, STR("%workspace%/"))) {
+    if (str_drop_prefix(&path, STR("%workspace%/")) ||
+        (os_traits.takes_backslashes && str_drop_prefix(&path, STR("%workspace%\\")))) {
         if (!rc->workspace.len)
             return optional || diag_usage(err, "bad-import", import.named_at,
                                           "%%workspace%% has no meaning outside a workspace");

@@ -106,3 +106,13 @@ bool conflict_nested(const Plan *plan, FileId outer, FileId inner, Diag *err)
     note_maker(plan, plan_file(plan, inner)->producer, inner, err);
     return diag_fix(err, "rename one of them, or build the two targets apart");
 }
+
+bool conflict_of_case(const Plan *plan, FileId first, FileId second, Diag *err)
+{
+    diag_set(err, "conflicting-actions", loc_of(plan, plan_file(plan, second)->producer),
+             "the outputs '%s' and '%s' are one file on this system, which ignores case",
+             plan_file_path(plan, first).ptr, plan_file_path(plan, second).ptr);
+    note_maker(plan, plan_file(plan, first)->producer, first, err);
+    note_maker(plan, plan_file(plan, second)->producer, second, err);
+    return diag_fix(err, "rename one of them");
+}

@@ -12,4 +12,7 @@ MUST_USE bool conflict_check_shared(const Plan *plan, ActionId first, ActionId s
 /* Describes the fault that the output `inner` lies below the output `outer`. Returns false. */
 bool conflict_nested(const Plan *plan, FileId outer, FileId inner, Diag *err);
 
+/* Likewise for two outputs whose names differ only in case. */
+bool conflict_of_case(const Plan *plan, FileId first, FileId second, Diag *err);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "os/traits.h"
 #include "plan/conflict.h"
 #include "plan/format.h"
 
@@ -325,6 +326,24 @@ static bool check_nesting(const PlanWriter *w, Diag *err)
     return true;
 }
 
+static bool check_case(const PlanWriter *w, Diag *err)
+{
+    ArenaMark scratch = scratch_begin(NULL);
+    Plan plan = view_of(w);
+    StrMap outputs = {0};
+    bool ok = true;
+    for (FileId id = 1; ok && id < w->files.count; id++) {
+        if (!w->files.items[id].producer)
+            continue;
+        Str key = path_key(scratch.arena, written_str(w, w->files.items[id].path));
+        MapValue *first = str_map_put(scratch.arena, &outputs, key, NULL);
+        ok = !first->number || conflict_of_case(&plan, (FileId)first->number, id, err);
+        first->number = id;
+    }
+    arena_release(scratch);
+    return ok;
+}
+
 static void list_repositories(PlanWriter *w)
 {
     ArenaMark scratch = scratch_begin(NULL);
@@ -346,7 +365,7 @@ bool plan_writer_save(PlanWriter *w, Str path, Diag *err)
     if (w->text.len > UINT32_MAX || w->ids.count > UINT32_MAX || w->args.count > UINT32_MAX)
         return diag_set(err, "plan-too-large", NO_LOC,
                         "the requested targets need more than 4 GiB of paths and arguments");
-    if (!check_nesting(w, err))
+    if (!check_nesting(w, err) || (os_traits.ignores_case && !check_case(w, err)))
         return false;
     list_repositories(w);
 

@@ -4,14 +4,13 @@
 #include "base/path.h"
 #include "os/machine.h"
 #include "os/process.h"
+#include "os/traits.h"
 
 enum { POLL_MS = 100 };
 
 bool probe_temp_dir(Arena *arena, Str *path, Diag *err)
 {
-    Str parent = str_from(os_getenv(str_is(str_from(os_name()), "windows") ? "TEMP" : "TMPDIR"));
-    if (!parent.len)
-        parent = STR("/tmp");
+    Str parent = str_from(os_temp_dir());
     OsError error;
     do {
         *path = str_format(arena, STR_FMT "/thyme-%lu-%llx", STR_ARG(parent),

@@ -108,7 +108,9 @@ static Fingerprint which_state(Task *task, Arena *arena, Str name)
     for (Str rest = search_path, dir; str_next(&rest, os_path_list_separator(), &dir);) {
         if (!path_is_absolute(dir))
             continue;
-        task_watch_stat(task, path_join(arena, dir, name));
+        StrList paths = path_program_names(arena, path_join(arena, dir, name));
+        for (size_t i = 0; i < paths.count; i++)
+            task_watch_stat(task, paths.items[i]);
         Str found = fs_which(arena, name, dir);
         if (found.len)
             return fingerprint_of(found);

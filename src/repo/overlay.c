@@ -1,6 +1,7 @@
 #include "repo/overlay.h"
 
 #include "base/path.h"
+#include "os/traits.h"
 #include "repo/embedded.h"
 #include "repo/marker.h"
 #include "repo/sources.h"
@@ -135,6 +136,10 @@ static bool merge(Task *task, Str builtin, Str pinned, Str view, Diag *err)
     if (!task_list_dir(task, pinned, &below, err) ||
         !link_entries(arena, below, pinned, builtin, view, err))
         return false;
+    for (size_t i = 0; os_traits.copies_files && i < below.count; i++) {
+        if (below.items[i].kind != OS_KIND_DIR)
+            task_watch_stat(task, path_join(arena, pinned, below.items[i].name));
+    }
     for (size_t i = 0; i < above.count; i++) {
         Str name = above.items[i].name;
         Str beneath = path_join(arena, pinned, name);

@@ -7,6 +7,7 @@
 #include "cli/wording.h"
 #include "os/machine.h"
 #include "os/process.h"
+#include "os/traits.h"
 
 enum { SHOWN_TARGETS = 5, SHOWN_WORDS = 50 };
 
@@ -73,11 +74,49 @@ static bool write_script(Str path, const ExecCommand *command, Diag *err)
     return fs_write(path, buf_str(&text), 0755, err);
 }
 
+/* A path holds no quote, so between quotes only its % needs care. */
+static void add_batch_path(Buf *text, Str path)
+{
+    path = str_replace(text->arena, path, STR("/"), STR("\\"));
+    buf_format(text, "\"%s\"",
+               str_cstr(text->arena, str_replace(text->arena, path, STR("%"), STR("%%"))));
+}
+
+static bool write_batch_file(Str path, const ExecCommand *command, Diag *err)
+{
+    Arena *arena = arena_forever();
+    Str all = str_concat(arena, str_join(arena, command->argv, STR("")),
+                         str_join(arena, command->env, STR("")));
+    if (strpbrk(all.ptr, "\r\n"))
+        return diag_usage(
+            err, "unquotable-argument", NO_LOC,
+            "a batch file cannot pass on an argument or variable that has a line end");
+    Buf text = {.arena = arena};
+    buf_add(&text,
+            STR("@echo off\r\nchcp 65001 >nul\r\nsetlocal DisableDelayedExpansion\r\ncd /d "));
+    add_batch_path(&text, command->dir);
+    buf_add(&text, STR(" || exit /b\r\n"));
+    for (size_t i = 0; i < ARRAY_LEN(dropped_variables); i++)
+        buf_format(&text, "set %s=\r\n", dropped_variables[i]);
+    for (size_t i = 0; i < command->env.count; i++) {
+        buf_add(&text, STR("set "));
+        shell_escape_for_batch(&text, command->env.items[i]);
+        buf_add(&text, STR("\r\n"));
+    }
+    add_batch_path(&text, command->argv.items[0]);
+    for (size_t i = 1; i < command->argv.count; i++) {
+        buf_add_char(&text, ' ');
+        shell_quote_for_batch(&text, command->argv.items[i]);
+    }
+    buf_add(&text, STR(" %*\r\n"));
+    return fs_write(path, buf_str(&text), 0755, err);
+}
+
 static Str variable_name(Str entry)
 {
     Str name, value;
     str_cut(entry, '=', &name, &value);
-    return name;
+    return path_key(arena_forever(), name); /* variables ignore case where files do */
 }
 
 static const char *const *merge_environment(Arena *arena, StrList extra)
@@ -89,7 +128,7 @@ static const char *const *merge_environment(Arena *arena, StrList extra)
             vec_push(arena, &merged, str_cstr(arena, extra.items[i]));
     }
     for (size_t i = 0; i < ARRAY_LEN(dropped_variables); i++)
-        str_map_add(arena, &taken, str_from(dropped_variables[i]));
+        str_map_add(arena, &taken, path_key(arena, str_from(dropped_variables[i])));
     for (const char *const *entry = os_environment(); *entry; entry++) {
         if (str_map_add(arena, &taken, variable_name(str_from(*entry))))
             vec_push(arena, &merged, *entry);
@@ -134,7 +173,7 @@ static bool become(Build *build, const ExecCommand *command, Diag *err)
         &(OsCommand){argv, merge_environment(arena, command->env), str_cstr(arena, command->dir)});
     fs_fail(err, "run", command->argv.items[0], error);
     err->exit_code = EXIT_RUN_FAILED;
-    if (error == OS_BAD_PROGRAM || error == OS_DENIED)
+    if (os_traits.shell && (error == OS_BAD_PROGRAM || error == OS_DENIED))
         diag_fix(err, "a script needs a #! line and the mode to execute");
     return false;
 }
@@ -150,7 +189,8 @@ static bool launch(Build *build, TargetId target, Diag *err)
         return false;
     Str script = options_string(options, FLAG_SCRIPT_PATH);
     if (script.len)
-        return write_script(invocation_path(build->inv, script), &command, err);
+        return (os_traits.shell ? write_script : write_batch_file)(
+            invocation_path(build->inv, script), &command, err);
     return !options_bool(options, FLAG_RUN) || become(build, &command, err);
 }
 

@@ -149,8 +149,10 @@ static bool make_environment(Eval *ev, Value changes, CStrings *env)
 /* An installed program counts by its size and time, and one of the user's by its content. */
 static void watch_program(RepoCtx *ctx, Str program, Str dir, Value changes)
 {
-    if (str_find_char(program, '/') != STR_NPOS) {
+    if (path_dirname(program).len) {
         program = path_normalize(ctx->arena, path_join(ctx->arena, dir, program));
+        Str found = fs_which(ctx->arena, path_basename(program), path_dirname(program));
+        program = found.len ? found : program;
     } else {
         Value own_path = value_is_set(changes) ? dict_get_str(changes, STR("PATH")) : VALUE_UNSET;
         program = value_is_set(own_path) ? search(ctx->arena, program, arg_string(own_path))

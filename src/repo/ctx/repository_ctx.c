@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "net/url.h"
+#include "os/traits.h"
 #include "repo/ctx/files.h"
 #include "repo/ctx/path.h"
 #include "repo/ctx/supplied.h"
@@ -90,10 +91,10 @@ static bool call_symlink(Eval *ev, UNUSED Value self, const Value *args, Value *
     /* The repository itself may become a link, while it is still empty. */
     if (str_equal(link, ctx->dir))
         os_remove_dir(OS_CWD, str_cstr(ctx->arena, link));
-    repo_ctx_watch(ctx, INPUT_KIND, target);
+    repo_ctx_watch(ctx, os_traits.copies_files ? INPUT_CONTENT : INPUT_KIND, target);
     *result = VALUE_NONE;
     return check_free(ev, link) &&
-           fs_link(target, link, fs_kind(target) == OS_KIND_DIR, eval_diag(ev));
+           fs_link(target, link, fs_kind(target) != OS_KIND_FILE, eval_diag(ev));
 }
 
 static bool call_template(Eval *ev, UNUSED Value self, const Value *args, Value *result)

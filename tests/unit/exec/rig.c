@@ -121,7 +121,7 @@ void rig_shell(Rig *rig, PlanAction action, const char *script)
 {
     if (!action.env)
         action.env = rig_words(rig, "PATH=/usr/bin:/bin");
-    rig_action(rig, action, (const char *[]){"/bin/sh", "-ec", script, NULL});
+    rig_action(rig, action, (const char *[]){TEST_SHELL, "-ec", script, NULL});
 }
 
 void rig_simple(Rig *rig, const char *outputs, const char *inputs, const char *script)

@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "os/machine.h"
+#include "os/traits.h"
 
 int fixture_set_up(void **state)
 {
@@ -11,9 +12,8 @@ int fixture_set_up(void **state)
     fx->arena = mem_alloc(sizeof *fx->arena);
     *state = fx;
 
-    const char *tmp = os_getenv("TMPDIR");
     char real[OS_PATH_MAX];
-    if (os_real_path(tmp ? tmp : "/tmp", real) != OS_OK)
+    if (os_real_path(os_temp_dir(), real) != OS_OK)
         return -1;
     fx->dir = str_format(fx->arena, "%s/thyme-test-%u-%u", real, os_process_id(), serial++);
     return fs_remove(fx->dir, &fx->err) && fs_make_dirs(fx->dir, &fx->err) ? 0 : -1;
