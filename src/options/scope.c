@@ -32,6 +32,7 @@ static const CommandScope scopes[] = {
     {"test", "always common build test", LIKE_BUILD},
     {"vendor", "always common build test vendor", LIKE_BUILD},
     {"version", "always common version", IN_ALL | IN_VERSION},
+    {"wheel", "always common build wheel", LIKE_BUILD | IN_TOOLS | IN_WHEEL},
     {"whatif", "always common build whatif", LIKE_BUILD | IN_TOOLS},
     {"why", "always common build why", LIKE_BUILD | IN_TOOLS},
 };

@@ -1,0 +1,190 @@
+"""`thyme wheel`: extensions, the libraries that they need, and tags."""
+
+import json
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.e2e.wheel_support import (
+    HEADERS,
+    PYPROJECT,
+    PYTHON_TAG,
+    extension_source,
+    make_wheel,
+    package_files,
+    run_unpacked,
+    unpack,
+)
+
+MACHINE = platform.machine()
+PUBLIC = 'package(default_visibility = ["//visibility:public"])\n'
+WINDOWS = "--platforms=@bazel_tools//cross:windows_x86_64"
+needs_mingw = pytest.mark.skipif(not shutil.which("x86_64-w64-mingw32-gcc"), reason="no MinGW")
+
+
+def write_package(ws, value="1", before="", attributes="", data="[]", name="_ext.so"):
+    ws.write(
+        {
+            **HEADERS,
+            "pyproject.toml": PYPROJECT,
+            "demo/ext.c": extension_source("_ext", value, before),
+            "demo/__init__.py": "from ._ext import value",
+            "demo/BUILD": f"""
+                cc_library(name = "code", srcs = ["ext.c"], deps = ["@python"], alwayslink = True)
+                cc_binary(name = "{name}", linkshared = True, {attributes or 'deps = [":code"]'})
+                py_library(name = "demo", srcs = ["__init__.py"], data = ["{name}"] + {data})
+            """,
+        }
+    )
+
+
+def compile_library(path, source, *flags):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    command = ["gcc", "-shared", "-fPIC", f"-Wl,-soname,{path.name}", "-xc", "-", "-o", path]
+    subprocess.run([*command, *flags], input=source.encode(), check=True)
+
+
+def run_path(file):
+    said = subprocess.run(["readelf", "-d", file], capture_output=True, text=True, check=True)
+    return re.findall(r"Library r(?:un)?path: \[(.*)\]", said.stdout)
+
+
+def value_of(ws, wheel):
+    return run_unpacked(ws, wheel, "import demo; print(demo.value)")
+
+
+def test_built_libraries_come_in_by_need_and_find_each_other(ws):
+    attributes = 'deps = [":code", "//lib:outer"], dynamic_deps = ["//lib:outside"]'
+    write_package(ws, "outer()", "int outer(void);", attributes)
+    ws.write(
+        {
+            "lib/inner.c": "int inner(void) { return 40; }",
+            "lib/outer.c": "int inner(void); int outer(void) { return inner() + 2; }",
+            "lib/BUILD": PUBLIC
+            + 'cc_library(name = "inner", srcs = ["inner.c"])\n'
+            + 'cc_library(name = "outer", srcs = ["outer.c"], deps = [":inner"])\n'
+            + 'cc_shared_library(name = "inside", deps = [":inner"])\n'
+            + 'cc_shared_library(name = "outside", deps = [":outer"], dynamic_deps = [":inside"])',
+        }
+    )
+    wheel, _ = make_wheel(ws, "--linkopt=-Wl,-rpath,$ORIGIN/../other")
+    staged = ["demo/__init__.py", "demo/_ext.so", "demo/libinside.so", "demo/liboutside.so"]
+    assert package_files(wheel) == staged
+    ws.run("clean")
+    assert value_of(ws, wheel) == "42"
+    assert run_path(unpack(ws, wheel) / "demo/_ext.so") == ["$ORIGIN:$ORIGIN/../other"]
+
+    # Those that lie in a package stay in their place, and are not there twice.
+    wheel, _ = make_wheel(ws, "//demo", "//lib:outside", "--rename=lib=demo/lib")
+    assert package_files(wheel)[2:] == ["demo/lib/libinside.so", "demo/lib/liboutside.so"]
+    assert value_of(ws, wheel) == "42"
+
+
+def test_libraries_of_a_dynamic_link_keep_the_names_that_are_needed(ws):
+    write_package(ws, "one()", "int one(void);", 'srcs = ["ext.c"], linkstatic = False, ' + 'deps = ["@python", "//lib:one"]')
+    ws.write(
+        {
+            "lib/one.c": "int one(void) { return 1; }",
+            "lib/BUILD": PUBLIC + 'cc_library(name = "one", srcs = ["one.c"])',
+        }
+    )
+    wheel, _ = make_wheel(ws)
+    assert package_files(wheel)[2:] == ["demo/liblib_Slibone.so"]
+    assert value_of(ws, wheel) == "1"
+
+
+def test_a_prebuilt_library_gets_the_run_path_that_it_lacks(ws):
+    write_package(ws, "outer()", "int outer(void);", 'deps = [":code", "//lib"]')
+    ws.write({"lib/BUILD": PUBLIC + 'cc_library(name = "lib", srcs = glob(["*.so*"]))'})
+    lib = ws.root / "lib"
+    compile_library(lib / "libinner.so.1", "int inner(void) { return 5; }")
+    outer = "int inner(void); int outer(void) { return inner(); }"
+    compile_library(lib / "libouter.so", outer, f"-L{lib}", "-l:libinner.so.1")
+    before = (lib / "libouter.so").read_bytes()
+    wheel, _ = make_wheel(ws)
+    assert run_path(unpack(ws, wheel) / "demo/libouter.so") == ["$ORIGIN"]
+    assert value_of(ws, wheel) == "5"
+    assert (lib / "libouter.so").read_bytes() == before
+
+    wheel, _ = make_wheel(ws, "--exclude=libouter.so", "--exclude=lib/*.1")
+    assert package_files(wheel) == ["demo/__init__.py", "demo/_ext.so"]
+    assert "manylinux" in wheel.name
+
+
+def test_a_library_of_the_machine_costs_the_manylinux_tag_unless_it_is_grafted(ws):
+    system = ws.scratch / "system"
+    compile_library(system / "libsys.so", "int sys(void) { return 9; }")
+    write_package(ws, "sys()", "int sys(void);")
+    flags = [f"--linkopt={flag}" for flag in [f"-L{system}", "-lsys", "-Wl,--no-as-needed"]]
+    wheel, result = make_wheel(ws, *flags)
+    assert wheel.name.endswith(f"-linux_{MACHINE}.whl")
+    assert "[not-manylinux]" in result.err and "demo/_ext.so needs libsys.so" in result.err
+
+    wheel, _ = make_wheel(ws, *flags, "--repair")
+    first = wheel.read_bytes()
+    assert make_wheel(ws, *flags, "--repair")[0].read_bytes() == first
+    system.rename(ws.scratch / "gone")
+    assert "manylinux" in wheel.name and value_of(ws, wheel) == "9"
+
+
+def test_the_manylinux_tag_is_the_one_that_auditwheel_finds(ws):
+    write_package(ws, 'dlopen("absent", RTLD_NOW) == NULL', "#include <dlfcn.h>")
+    wheel, _ = make_wheel(ws, "--linkopt=-ldl")
+    command = [sys.executable, "-m", "auditwheel", "show", wheel]
+    said = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    found = re.search(r'platform\s+tag:\s+"(\w+)"', said)[1]
+    assert wheel.name == f"demo-1.0-{PYTHON_TAG}-{PYTHON_TAG}-{found}.whl"
+
+
+def test_a_manylinux_tag_out_of_reach_is_refused_before_the_build(ws):
+    write_package(ws)
+    result = ws.run("wheel", "--platform_tag=manylinux2014", code=1)
+    assert "[manylinux-out-of-reach]" in result.err
+    assert not (ws.root / "bazel-bin/demo").exists()
+    fix = re.search(r"--platform_tag=(manylinux_2_\d+)", result.err)
+    assert make_wheel(ws, fix[0])[0].name.endswith(f"-{fix[1]}_{MACHINE}.whl")
+
+
+def test_the_python_and_abi_tags_follow_the_binaries(ws):
+    write_package(ws, name="_ext.abi3.so")
+    assert f"-{PYTHON_TAG}-abi3-manylinux" in make_wheel(ws)[0].name
+    ws.write(
+        {
+            "tool/main.c": "int main(void) { return 0; }",
+            "tool/BUILD": 'cc_binary(name = "tool", srcs = ["main.c"])',
+        }
+    )
+    assert "-py3-none-manylinux" in make_wheel(ws, "//tool")[0].name
+
+
+def test_an_extension_that_python_cannot_import_is_refused(ws):
+    write_package(ws, name="_other.so")
+    result = ws.run("wheel", code=1)
+    assert "[extension-init]" in result.err and "[wheel-refused]" in result.err
+    assert os.listdir(ws.root / "dist") == []
+
+
+def test_flags_that_harm_a_wheel_are_named_with_their_line(ws):
+    write_package(ws)
+    ws.write({".bazelrc": "build --config=fast\nbuild:fast --copt=-march=native\n"})
+    result = make_wheel(ws)[1]
+    found = {finding["name"] for finding in json.loads(result.out)["findings"]}
+    assert found == {"native-cpu-flag", "unoptimized-wheel"}
+    assert re.search(r"WARNING: \S+/\.bazelrc:2:\d+: -march=native", result.err)
+    ws.write({".bazelrc": "build -c opt --host_copt=-march=native\n"})
+    assert "WARNING" not in make_wheel(ws)[1].err
+
+
+def test_an_editable_tree_follows_sources_and_outlasts_clean(ws):
+    write_package(ws, "3")
+    wheel, _ = make_wheel(ws, "--editable")
+    assert package_files(wheel) == ["_demo_editable.pth"]
+    ws.run("clean")
+    ws.write({"demo/__init__.py": "from . import _ext; value = _ext.value + 1"})
+    code = "import site; site.addsitedir('.'); import demo; print(demo.value)"
+    assert run_unpacked(ws, wheel, code) == "4"
