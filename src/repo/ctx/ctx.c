@@ -163,7 +163,7 @@ static const Object os_object = OBJECT_STATIC(&os_type);
 /* ---- The shared attributes ---- */
 
 static const Builtin *const method_tables[] = {ctx_file_methods, ctx_program_methods,
-                                               ctx_download_methods};
+                                               ctx_download_methods, ctx_windows_methods};
 
 bool repo_ctx_get_attr(Eval *ev, Value self, Sym name, Value *result)
 {

@@ -38,7 +38,8 @@ void repo_ctx_attr_names(Value self, Arena *arena, StrList *names);
 /* ---- For the methods ---- */
 
 /* Each table is ended by a row with no name. */
-extern const Builtin ctx_file_methods[], ctx_program_methods[], ctx_download_methods[];
+extern const Builtin ctx_file_methods[], ctx_program_methods[], ctx_download_methods[],
+    ctx_windows_methods[];
 
 /* Ends the downloads that nobody waited for, which is a fault unless the call `failed` already. */
 MUST_USE bool ctx_end_downloads(Eval *ev, bool failed);

@@ -4,9 +4,8 @@
 @local_config_cc.
 """
 
-load(":gnu_cc_configure.bzl", "configure_mingw")
 load(":lib_cc_configure.bzl", "get_cpu_value", "is_detection_off")
-load(":other_cc_configure.bzl", "OTHER_REPOSITORIES")
+load(":other_cc_configure.bzl", "OTHER_REPOSITORIES", "asked_for_toolchains", "configure_windows_toolchain")
 load(":unix_cc_configure.bzl", "configure_unix_toolchain")
 
 _TOOLCHAINS = """\
@@ -22,7 +21,8 @@ toolchain(
 """
 
 def _cc_autoconf_toolchains(repository_ctx):
-    text = _TOOLCHAINS.format(cpu = get_cpu_value(repository_ctx))
+    cpu = get_cpu_value(repository_ctx)
+    text = _TOOLCHAINS.format(cpu = cpu) + (asked_for_toolchains() if cpu == "x64_windows" else "")
     repository_ctx.file("BUILD", "" if is_detection_off(repository_ctx) else text)
 
 cc_autoconf_toolchains = repository_rule(_cc_autoconf_toolchains, configure = True)
@@ -34,7 +34,7 @@ def cc_autoconf_impl(repository_ctx, overriden_tools = {}):
     elif repository_ctx.os.name == "linux":
         configure_unix_toolchain(repository_ctx, get_cpu_value(repository_ctx), overriden_tools)
     elif get_cpu_value(repository_ctx) == "x64_windows":
-        configure_mingw(repository_ctx)
+        configure_windows_toolchain(repository_ctx)
     else:
         fail("detecting a C++ toolchain on %s is not supported yet" % repository_ctx.os.name)
 

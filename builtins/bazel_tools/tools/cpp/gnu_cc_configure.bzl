@@ -21,7 +21,10 @@ _BINUTILS = ["ar", "cpp", "dwp", "gcov", "ld", "nm", "objcopy", "objdump", "stri
 
 def ask(repository_ctx, *words):
     """Runs a tool whose answer is read as English."""
-    return repository_ctx.execute(list(words), environment = {"LC_ALL": "C"})
+    environment = {"LC_ALL": "C"}
+    if repository_ctx.os.name.startswith("windows"):
+        environment["PATH"] = words[0].rpartition("/")[0]
+    return repository_ctx.execute(list(words), environment = environment)
 
 def _is_absolute(path):
     return path.startswith("/") or path[1:3] == ":/"
@@ -113,13 +116,8 @@ package(default_visibility = ["//visibility:public"])
 
 filegroup(name = "empty")
 
-alias(
-    name = "toolchain",
-    actual = ":cc-compiler-x64_windows",
-)
-
 cc_toolchain(
-    name = "cc-compiler-x64_windows",
+    name = "toolchain",
     all_files = ":empty",
     compiler_files = ":empty",
     linker_files = ":empty",
@@ -129,18 +127,19 @@ cc_toolchain(
 cc_toolchain_config(
     name = "config",
 {settings})
-{more}"""
+"""
 
 def find_mingw(repository_ctx):
     """Returns MinGW's compiler or None. On Windows it needs no prefix."""
     if repository_ctx.os.name.startswith("windows"):
-        own = find_program(repository_ctx, "gcc", "CC")
+        is_other = "cl" in repository_ctx.getenv("CC", "").replace("\\", "/").rpartition("/")[2]
+        own = find_program(repository_ctx, "gcc", None if is_other else "CC")
         if own:
             return own
     return find_cross_compiler(repository_ctx, MINGW)
 
-def configure_mingw(repository_ctx, more = ""):
-    """Writes a BUILD file with the toolchain, and then the text `more`."""
+def configure_mingw(repository_ctx):
+    """Writes the BUILD file of a repository for MinGW."""
     cc = find_mingw(repository_ctx)
     if not cc and repository_ctx.os.name.startswith("windows"):
         auto_configure_fail("MinGW's gcc is not on PATH; add its folder, or set CC")
@@ -169,5 +168,7 @@ def configure_mingw(repository_ctx, more = ""):
         opt_link_flags = ["-Wl,--gc-sections"],
         link_libs = ["-lstdc++"] if has_cxx else [],
     )
-    text = _MINGW_BUILD.format(settings = as_attributes(settings), more = more)
-    repository_ctx.file("BUILD", text)
+    if repository_ctx.os.name.startswith("windows"):
+        # The programs behind the compiler load DLLs from its folder.
+        settings["search_path"] = escape_string(cc.rpartition("/")[0])
+    repository_ctx.file("BUILD", _MINGW_BUILD.format(settings = as_attributes(settings)))

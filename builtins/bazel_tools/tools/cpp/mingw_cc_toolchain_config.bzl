@@ -15,6 +15,8 @@ load(
 load(
     ":cc_toolchain_config_lib.bzl",
     "artifact_name_pattern",
+    "env_entry",
+    "env_set",
     "feature",
     "flag_group",
     "flag_set",
@@ -26,6 +28,7 @@ load(":legacy_features.bzl", "each", "legacy", "simple_feature")
 
 _COMPILE = ALL_CC_COMPILE_ACTION_NAMES
 _LINK = ALL_CC_LINK_ACTION_NAMES
+_ALL = _COMPILE + _LINK + [ACTION_NAMES.cpp_link_static_library]
 
 _ABILITIES = [
     "archive_param_file",
@@ -84,7 +87,9 @@ def _libraries():
 
 def _features(attr):
     bare = [feature(name, enabled = name in _ABILITIES) for name in _ABILITIES + _SWITCHES]
+    path = [env_set(_ALL, [env_entry("PATH", attr.search_path)])] if attr.search_path else []
     return bare + [
+        feature("gcc_env", enabled = True, env_sets = path),
         feature("default_compile_flags", enabled = True, flag_sets = [
             _flags(_COMPILE, attr.compile_flags),
             _flags(_COMPILE, attr.dbg_compile_flags, only_with = "dbg"),
@@ -156,6 +161,9 @@ _LISTS = [
 
 cc_toolchain_config = rule(
     _cc_toolchain_config,
-    attrs = {name: attr.string_list() for name in _LISTS} | {"tool_paths": attr.string_dict()},
+    attrs = {name: attr.string_list() for name in _LISTS} | {
+        "search_path": attr.string(),
+        "tool_paths": attr.string_dict(),
+    },
     provides = [CcToolchainConfigInfo],
 )

@@ -121,7 +121,7 @@ def _features(attr):
     ]
     return [_on(name) for name in abilities] + [_off(name) for name in switches] + [
         _on("nologo", _flags(_ALL, ["/nologo"])),
-        _on("default_compile_flags", _flags(_COMPILE, _DEFAULT_FLAGS + attr.default_compile_flags)),
+        _on("default_compile_flags", _flags(_C, attr.default_compile_flags), _flags(_COMPILE, _DEFAULT_FLAGS)),
         _on("msvc_env", env_sets = _env(
             _ALL,
             PATH = attr.msvc_env_path,
