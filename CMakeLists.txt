@@ -14,6 +14,13 @@ set(CMAKE_C_FLAGS_DEBUG "-Og -g")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 
+# The program and its plugins lie in one folder, which in a wheel is that of the scripts.
+if(SKBUILD)
+  set(CMAKE_INSTALL_BINDIR ${SKBUILD_SCRIPTS_DIR})
+elseif(NOT CMAKE_INSTALL_BINDIR)
+  set(CMAKE_INSTALL_BINDIR bin)
+endif()
+
 find_package(Threads REQUIRED)
 include(Dependencies)
 
@@ -33,7 +40,12 @@ include(Components)
 
 add_executable(thyme src/cli/main.c)
 target_link_libraries(thyme PRIVATE thyme_cli)
-install(TARGETS thyme)
+install(TARGETS thyme DESTINATION ${CMAKE_INSTALL_BINDIR})
+# The Python libraries that ./try has fetched for `thyme wheel`. pip gives a wheel's user its own.
+if(NOT SKBUILD)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/thyme-python/ DESTINATION share/thyme/python OPTIONAL
+          MESSAGE_NEVER)
+endif()
 
 if(THYME_TESTS)
   enable_testing()

@@ -8,13 +8,13 @@ add_library(thyme_plugin MODULE ${plugin_sources})
 set_target_properties(thyme_plugin PROPERTIES PREFIX "" OUTPUT_NAME thyme-net C_VISIBILITY_PRESET hidden)
 target_include_directories(thyme_plugin PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(thyme_plugin PRIVATE CURL::libcurl LibArchive::LibArchive)
-install(TARGETS thyme_plugin LIBRARY DESTINATION bin)
+install(TARGETS thyme_plugin LIBRARY DESTINATION ${CMAKE_INSTALL_BINDIR})
 
 # Windows looks for the DLLs that the plugin needs beside it.
 if(THYME_WINDOWS_LIBRARIES)
   file(GLOB plugin_dlls ${THYME_WINDOWS_LIBRARIES}/plugin/*.dll)
   file(COPY ${plugin_dlls} DESTINATION ${PROJECT_BINARY_DIR})
-  install(FILES ${plugin_dlls} DESTINATION bin)
+  install(FILES ${plugin_dlls} DESTINATION ${CMAKE_INSTALL_BINDIR})
   target_link_options(thyme_plugin PRIVATE -static-libgcc)
 endif()
 

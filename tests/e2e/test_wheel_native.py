@@ -86,7 +86,12 @@ def test_built_libraries_come_in_by_need_and_find_each_other(ws):
 
 
 def test_libraries_of_a_dynamic_link_keep_the_names_that_are_needed(ws):
-    write_package(ws, "one()", "int one(void);", 'srcs = ["ext.c"], linkstatic = False, ' + 'deps = ["@python", "//lib:one"]')
+    write_package(
+        ws,
+        "one()",
+        "int one(void);",
+        'srcs = ["ext.c"], linkstatic = False, ' + 'deps = ["@python", "//lib:one"]',
+    )
     ws.write(
         {
             "lib/one.c": "int one(void) { return 1; }",
@@ -188,3 +193,69 @@ def test_an_editable_tree_follows_sources_and_outlasts_clean(ws):
     ws.write({"demo/__init__.py": "from . import _ext; value = _ext.value + 1"})
     code = "import site; site.addsitedir('.'); import demo; print(demo.value)"
     assert run_unpacked(ws, wheel, code) == "4"
+
+
+WINDOWS_PACKAGE = {
+    "pyproject.toml": PYPROJECT,
+    "lib/one.c": "__declspec(dllexport) int one(void) { return 1; }",
+    "lib/BUILD": PUBLIC
+    + 'cc_library(name = "code", srcs = ["one.c"])\n'
+    + 'cc_shared_library(name = "one", deps = [":code"])',
+    "demo/ext.c": "int one(void); __declspec(dllexport) int PyInit__ext(void) { return one(); }",
+    "demo/__init__.py": "",
+    "demo/BUILD": """
+        [cc_binary(name = name, srcs = ["ext.c"], deps = ["//lib:code"], linkshared = True,
+                   dynamic_deps = ["//lib:one"]) for name in ["_ext.so", "sub/_ext.so"]]
+        genrule(name = "copy", srcs = ["_ext.so"], outs = ["_ext.pyd"], cmd = "cp $< $@")
+        py_library(name = "demo", srcs = ["__init__.py"], data = ["_ext.so", "sub/_ext.so"])
+    """,
+}
+
+
+@needs_mingw
+def test_on_windows_each_extension_is_a_pyd_with_its_dlls_beside_it(ws):
+    ws.write(WINDOWS_PACKAGE)
+    wheel, result = make_wheel(ws, WINDOWS)
+    assert wheel.name == f"demo-1.0-{PYTHON_TAG}-{PYTHON_TAG}-win_amd64.whl"
+    staged = ["__init__.py", "_ext.pyd", "one.dll", "sub/_ext.pyd", "sub/one.dll"]
+    assert package_files(wheel) == [f"demo/{name}" for name in staged]
+    assert "demo/_ext.so is a Windows extension, so it is staged as demo/_ext.pyd" in result.err
+    # A rule's own copy is taken instead.
+    assert package_files(make_wheel(ws, WINDOWS, "//demo", "//demo:copy")[0]) == package_files(
+        wheel
+    )
+
+
+@needs_mingw
+def test_delvewheel_grafts_a_dll_of_the_machine(ws):
+    system = ws.scratch / "system"
+    system.mkdir()
+    command = ["x86_64-w64-mingw32-gcc", "-shared", "-xc", "-", "-o", system / "one.dll"]
+    subprocess.run(command, input=WINDOWS_PACKAGE["lib/one.c"].encode(), check=True)
+    build = f"""
+        cc_binary(name = "_ext.so", srcs = ["ext.c"], linkshared = True,
+                  linkopts = ["-L{system}", "{system}/one.dll"])
+        py_library(name = "demo", srcs = ["__init__.py"], data = ["_ext.so"])
+    """
+    ws.write({**WINDOWS_PACKAGE, "demo/BUILD": build})
+    assert "[library-missing]" in ws.run("wheel", WINDOWS, code=1).err
+    files = package_files(make_wheel(ws, WINDOWS, "--repair")[0])
+    assert [name for name in files if re.fullmatch(r"demo\.libs/one-\w+\.dll", name)]
+
+
+@pytest.mark.skipif(not shutil.which("aarch64-linux-gnu-gcc"), reason="no compiler for arm64")
+def test_tags_follow_the_targets_python_and_platform(ws):
+    ws.write(
+        {
+            "pyproject.toml": PYPROJECT,
+            "demo/ext.c": "void *PyInit__ext(void) { return 0; }",
+            "demo/BUILD": 'cc_binary(name = "_ext.so", srcs = ["ext.c"], linkshared = True)',
+            "arm/bin/python3": b"\x7fELF",
+            "arm/include/python3.13/patchlevel.h": "#define PY_MAJOR_VERSION 3\n"
+            "#define PY_MINOR_VERSION 13\n",
+            "arm/lib/python3.13/config-3.13-aarch64-linux-gnu/Makefile": "",
+        }
+    )
+    args = ["//demo:_ext.so", f"--python={ws.root}/arm"]
+    fix = re.search(r"--platforms=\S+", ws.run("wheel", *args, code=2).err)[0]
+    assert make_wheel(ws, *args, fix)[0].name == "demo-1.0-cp313-cp313-manylinux_2_17_aarch64.whl"
