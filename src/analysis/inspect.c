@@ -51,7 +51,7 @@ static void add_groups(Inspector *inspector, const Job *job)
 static bool inspect_rule(Inspector *inspector, NodeKey key, const Target *rule, Inspection *out,
                          Diag *err)
 {
-    if (rule->rule_class->transition) {
+    if (target_has_transition(rule)) {
         inspector->config = out->configured->config;
         key.config = config_id(inspector->config);
     }

@@ -76,13 +76,27 @@ static bool has_platform(const Job *job)
 
 /* ---- A rule's own transition ---- */
 
+static const Transition *own_transition(Task *task, const RuleClass *rule_class, Diag *err)
+{
+    if (!rule_class->native)
+        return rule_class->transition;
+    Label label = label_from_literal(rule_class->native->transition->file);
+    const BzlFile *file = load_bzl(task, label, err);
+    return file ? (const Transition *)value_to_object(
+                      module_get(file->module, STR("rule_transition")))
+                : NULL;
+}
+
 static bool await_transitioned(Job *job, Diag *err)
 {
     const RuleClass *rule_class = job->rule->rule_class;
-    const Branches *branches = transition_apply(job->task, rule_class->transition, job->config,
-                                                rule_class, job->own.values, err);
+    const Transition *transition = own_transition(job->task, rule_class, err);
+    if (!transition)
+        return false;
+    const Branches *branches =
+        transition_apply(job->task, transition, job->config, rule_class, job->own.values, err);
     if (branches && branches->configs.count > 1)
-        diag_set(err, "bad-transition", rule_class->transition->loc,
+        diag_set(err, "bad-transition", transition->loc,
                  "a transition on a rule must give one configuration, but this one gives %zu",
                  branches->configs.count);
     if (!branches || branches->configs.count > 1)
@@ -390,7 +404,7 @@ static Job *job_new(Task *task, Arena *arena, NodeKey key, const Target *rule)
 const void *job_run_rule(Task *task, NodeKey key, const Target *rule, Diag *err)
 {
     Job *job = job_new(task, task_arena(task), key, rule);
-    if (rule->rule_class->transition && !(key.extra & TARGET_SETTLED))
+    if (target_has_transition(rule) && !(key.extra & TARGET_SETTLED))
         job->stage = transition_stages;
     else
         job->stage = rule_class_is_alias(rule->rule_class) ? alias_stages : rule_stages;

@@ -4,6 +4,8 @@
 #include "load/load.h"
 #include "load/pattern.h"
 
+#define PYTHON_TYPES STR("@@bazel_tools//tools/python:")
+
 typedef struct Expansion {
     VEC(const Target *) targets;
 } Expansion;
@@ -50,6 +52,14 @@ static bool registration_at(const RegisteredWalk *walk, size_t index, Registrati
     FlagId flag = walk->platforms ? FLAG_EXTRA_EXECUTION_PLATFORMS : FLAG_EXTRA_TOOLCHAINS;
     StrList extra = config_list(walk->config, flag);
     *out = (Registration){0};
+    /* The Python of --python comes before all. It is fetched only for the types that it has. */
+    if (!walk->platforms && config_string(walk->config, FLAG_PYTHON).len && index-- == 0) {
+        bool is_python = walk->type.id && str_starts_with(label_str(walk->type), PYTHON_TYPES);
+        *out =
+            (Registration){is_python ? STR("@local_config_chosen_python//:all") : STR(""),
+                           SYM("bazel_tools"), options_loc(task_options(walk->task), FLAG_PYTHON)};
+        return true;
+    }
     if (index < extra.count) {
         out->pattern = extra.items[walk->platforms ? index : extra.count - 1 - index];
         out->loc = options_loc(task_options(walk->task), flag);

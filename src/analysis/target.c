@@ -5,6 +5,7 @@
 #include "analysis/failure.h"
 #include "analysis/job.h"
 #include "analysis/state.h"
+#include "load/load.h"
 
 static bool is_unconfigured(const Target *target)
 {
@@ -17,10 +18,17 @@ NodeKey target_key_of(const Target *target, const Config *config)
                      0};
 }
 
+bool target_has_transition(const Target *rule)
+{
+    const RuleDef *def = rule->rule_class->native;
+    return def ? def->transition && def->transition->applies(rule)
+               : rule->rule_class->transition != NULL;
+}
+
 NodeKey target_key_settled(const Target *rule, const Config *config)
 {
     NodeKey key = target_key(rule->label, config);
-    key.extra = rule->rule_class->transition ? TARGET_SETTLED : 0;
+    key.extra = target_has_transition(rule) ? TARGET_SETTLED : 0;
     return key;
 }
 
@@ -59,6 +67,44 @@ static const void *finish_output_file(Task *task, NodeKey key, void *state, Diag
     return skipped;
 }
 
+/* protobuf's own macros, and many of users, name the compiler without --proto_compiler. */
+static bool is_replaced_by_prebuilt_protoc(Task *task, NodeKey key)
+{
+    if (!key.config || !options_string(task_options(task), FLAG_PREBUILT_PROTOC).len ||
+        !config_is_exec(config_by_id(key.config)))
+        return false;
+    static const char *const compilers[] = {"//:protoc",
+                                            "//src/google/protobuf/compiler:protoc_minimal"};
+    for (size_t i = 0; i < ARRAY_LEN(compilers); i++) {
+        Str name = str_from(compilers[i]);
+        Label label;
+        if (str_ends_with(label_str(key.label), name))
+            return load_parse_label(task,
+                                    str_concat(task_arena(task), STR("@com_google_protobuf"), name),
+                                    (PackageId){.repo = SYM("bazel_tools")}, &label, &(Diag){0}) &&
+                   label_equal(label, key.label);
+    }
+    return false;
+}
+
+static NodeKey prebuilt_protoc_key(NodeKey key)
+{
+    return target_key(label_from_literal("@@bazel_tools//tools/proto:prebuilt_protoc"),
+                      config_by_id(key.config));
+}
+
+static const void *finish_prebuilt_protoc(Task *task, NodeKey key, UNUSED void *state, Diag *err)
+{
+    const Configured *prebuilt = graph_get(task, prebuilt_protoc_key(key), err);
+    if (!prebuilt) {
+        failure_record(task, key, prebuilt_protoc_key(key), err);
+        return NULL;
+    }
+    Configured *copy = configured_copy(prebuilt);
+    copy->written_label = key.label;
+    return copy;
+}
+
 static const void *compute_target(Task *task, NodeKey key, Diag *err)
 {
     const Target *target = load_target(task, key.label, err);
@@ -68,6 +114,10 @@ static const void *compute_target(Task *task, NodeKey key, Diag *err)
         return graph_get(task, target_key_of(target, NULL), err);
 
     atomic_fetch_add_explicit(&task_analysis(task)->target_count, 1, memory_order_relaxed);
+    if (is_replaced_by_prebuilt_protoc(task, key)) {
+        graph_await(task, prebuilt_protoc_key(key));
+        return graph_continue(task, finish_prebuilt_protoc, NULL);
+    }
     switch (target->kind) {
     case TARGET_SOURCE_FILE:
         return configured_source_file(target);

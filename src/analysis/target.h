@@ -18,6 +18,8 @@ static inline NodeKey target_key(Label label, const Config *config)
 /* Files and package groups are the same in every configuration. */
 NodeKey target_key_of(const Target *target, const Config *config);
 
+bool target_has_transition(const Target *rule);
+
 /* The key of a rule in the configuration that it has after its own transition. */
 NodeKey target_key_settled(const Target *rule, const Config *config);
 

@@ -116,6 +116,13 @@ enum {
 };
 
 struct RuleContext;
+struct Target;
+
+/* A built-in rule's own transition. */
+typedef struct {
+    const char *file; /* a .bzl file that defines `rule_transition` */
+    bool (*applies)(const struct Target *rule);
+} RuleTransition;
 
 /* A built-in rule. Its own attributes come first in its class, so its enum indexes them. */
 typedef struct {
@@ -123,9 +130,10 @@ typedef struct {
     const AttrDef *attrs;
     size_t attr_count;
     uint32_t flags;
-    const char *toolchain_type;   /* a label, or NULL */
-    const char *implicit_outputs; /* as "%{name}.stripped %{name}.dwp", or NULL */
-    const Provider *provides;     /* what aspects may count on, or NULL */
+    const char *toolchain_type;       /* a label, or NULL */
+    const char *implicit_outputs;     /* as "%{name}.stripped %{name}.dwp", or NULL */
+    const Provider *provides;         /* what aspects may count on, or NULL */
+    const RuleTransition *transition; /* or NULL */
 
     /* NULL for a rule that loads with any attributes, but is refused by name when analysed. */
     bool (*analyse)(struct RuleContext *ctx, Diag *err);

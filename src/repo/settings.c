@@ -19,8 +19,19 @@ static bool prebuilt_protoc(Task *task, Str *path)
     return path->len > 0;
 }
 
+/* Likewise for the repositories of local Pythons. A version or a program's name stays as it is. */
+static bool chosen_python(Task *task, Str *request)
+{
+    *request = options_string(task_options(task), FLAG_PYTHON);
+    if (str_find_char(*request, '/') != STR_NPOS || str_find_char(*request, '\\') != STR_NPOS)
+        *request = settings_path(task, task_arena(task), *request, task_layout(task)->working_dir);
+    return request->len > 0;
+}
+
 bool settings_getenv(Task *task, Str name, Str *value)
 {
+    if (str_is(name, "--python"))
+        return chosen_python(task, value);
     if (str_is(name, PREBUILT_PROTOC_VARIABLE))
         return prebuilt_protoc(task, value);
     for (size_t f = ARRAY_LEN(variable_flags); f-- > 0;) {

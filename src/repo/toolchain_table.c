@@ -24,6 +24,13 @@ static bool lacks_cc_and_python(const Registration *self, Label type)
     return lacks_cc(self, type) || is_tools_type(type, "tools/python");
 }
 
+/* rules_python also registers toolchains for uv, which only its real code can make. */
+static bool lacks_all_but_python(const Registration *self, Label type)
+{
+    return str_starts_with(self->pattern, STR("@uv//")) ? lacks_cc_and_python(self, type)
+                                                        : lacks_cc(self, type);
+}
+
 /* Apple's C++ toolchains exist only where Xcode does. */
 static bool lacks_cc_without_xcode(const Registration *self, Label type)
 {
@@ -54,7 +61,7 @@ static const struct {
     {"rules_perl", lacks_cc_and_python},
     {"rules_pkg", lacks_cc_and_python},
     {"rules_proto", lacks_cc_and_python},
-    {"rules_python", lacks_cc},
+    {"rules_python", lacks_all_but_python},
     {"rules_ruby", lacks_cc_and_python},
     {"rules_rust", lacks_cc_and_python},
     {"rules_scala", lacks_cc_and_python},

@@ -1,14 +1,14 @@
 #include "rules/plain.h"
 
-#include "rules/py_info.h"
+#include "rules/python.h"
 
 void plain_rules_install(Loader *loader)
 {
     static const RuleDef *const rules[] = {
-        &genrule_rule, &filegroup_rule,  &test_suite_rule, &sh_library_rule, &sh_binary_rule,
-        &sh_test_rule, &py_library_rule, &py_binary_rule,  &py_test_rule,
+        &genrule_rule,    &filegroup_rule, &test_suite_rule,
+        &sh_library_rule, &sh_binary_rule, &sh_test_rule,
     };
     for (size_t i = 0; i < ARRAY_LEN(rules); i++)
         loader_add_rule(loader, rules[i]);
-    loader_add_global(loader, "PyInfo", value_object(&py_info_provider));
+    python_install(loader);
 }

@@ -1,4 +1,4 @@
-/* The rules that need no toolchain: genrule, filegroup, test_suite, and those for the shell and
+/* The rules that need no compiler: genrule, filegroup, test_suite, and those for the shell and
  * Python. */
 #ifndef THYME_RULES_PLAIN_H
 #define THYME_RULES_PLAIN_H
@@ -9,6 +9,5 @@ void plain_rules_install(Loader *loader);
 
 extern const RuleDef genrule_rule, filegroup_rule, test_suite_rule;
 extern const RuleDef sh_library_rule, sh_binary_rule, sh_test_rule;
-extern const RuleDef py_library_rule, py_binary_rule, py_test_rule;
 
 #endif

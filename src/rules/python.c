@@ -1,24 +1,11 @@
-/* py_library, py_binary and py_test, for the python3 on PATH. */
-#include "analysis/rule/context.h"
-#include "base/path.h"
-#include "load/load.h"
-#include "rules/plain.h"
-#include "rules/py_info.h"
+/* The attributes of the Python rules, what they pass on, and py_library. */
+#include "rules/python.h"
 
-enum {
-    PY_SRCS,
-    PY_DEPS,
-    PY_DATA,
-    PY_IMPORT_DIRS,
-    PY_SRCS_VERSION,
-    PY_LIBRARY_ATTR_COUNT,
-    PY_MAIN = PY_LIBRARY_ATTR_COUNT,
-    PY_LEGACY_CREATE_INIT,
-    PY_PYTHON_VERSION,
-    PY_STAMP,
-    PY_LAUNCHER,
-    PY_BINARY_ATTR_COUNT
-};
+#include "analysis/rule/api.h"
+#include "base/path.h"
+#include "rules/py_target.h"
+
+#define PYTHON_PACKAGE "@@bazel_tools//tools/python"
 
 static const AttrDef py_attrs[PY_BINARY_ATTR_COUNT] = {
     [PY_SRCS] = {"srcs", ATTR_LABEL_LIST, ATTR_ALLOW_FILES, .extensions = ".py .py3",
@@ -38,28 +25,20 @@ static const AttrDef py_attrs[PY_BINARY_ATTR_COUNT] = {
                                .doc = "Add an empty __init__.py to each folder of the runfiles "
                                       "that holds Python code. -1 leaves it to "
                                       "--incompatible_default_to_explicit_init_py."},
-    [PY_PYTHON_VERSION] = {"python_version", ATTR_STRING, 0, "PY3", .values = "PY2 PY3",
-                           .doc = "Only PY3 is supported."},
+    [PY_PYTHON_VERSION] = {"python_version", ATTR_STRING,
+                           .doc = "PY2, PY3, or a toolchain's version such as 3.12."},
+    [PY_DEFAULT_PYTHON_VERSION] = {"default_python_version", ATTR_STRING,
+                                   .doc = "The name of python_version before Bazel 0.25."},
+    [PY_MAIN_MODULE] = {"main_module", ATTR_STRING,
+                        .doc = "A module to run as `python -m` does, in place of `main`."},
+    [PY_INTERPRETER_ARGS] = {"interpreter_args", ATTR_STRING_LIST,
+                             .doc = "Options for the interpreter itself."},
     [PY_STAMP] = {"stamp", ATTR_INT, 0, "-1", .doc = "Has no effect on Python code, as in Bazel."},
     [PY_LAUNCHER] = {"_launcher", ATTR_LABEL, ATTR_ALLOW_FILES | ATTR_SINGLE_FILE,
                      "@@bazel_tools//tools/python/launcher:launcher.py"},
+    [PY_ZIPPER] = {"_zipper", ATTR_LABEL, ATTR_ALLOW_FILES, "@@bazel_tools//tools/zip:python_zip"},
+    [PY_PYTHON_TOP] = {"_py_interpreter", ATTR_LABEL, 0, "--python_top"},
 };
-
-typedef struct {
-    RuleContext *ctx;
-    FileList srcs;
-    Str workspace;
-    Value fields[PY_FIELD_COUNT];
-} PyTarget;
-
-/* ---- PyInfo ---- */
-
-/* A path from the workspace's folder of the runfiles tree, made one from the tree's top. */
-static Str from_runfiles_top(const PyTarget *py, Str short_path)
-{
-    Arena *arena = py->ctx->arena;
-    return path_normalize(arena, path_join(arena, py->workspace, short_path));
-}
 
 static bool add_own_imports(const PyTarget *py, DepsetBuilder *imports, Diag *err)
 {
@@ -146,7 +125,7 @@ static bool gather_info(PyTarget *py, Diag *err)
     return true;
 }
 
-static bool py_target_begin(PyTarget *py, RuleContext *ctx, Diag *err)
+bool py_target_begin(PyTarget *py, RuleContext *ctx, Diag *err)
 {
     *py = (PyTarget){.ctx = ctx, .srcs = ctx_files(ctx, PY_SRCS)};
     Task *task = ctx->in.task;
@@ -157,15 +136,12 @@ static bool py_target_begin(PyTarget *py, RuleContext *ctx, Diag *err)
     return true;
 }
 
-static void set_files(RuleContext *ctx, FileList files, bool init_py)
+void py_add_runfiles(const PyTarget *py, RunfilesBuilder *runfiles)
 {
-    ctx->files = files_to_depset(ctx->heap, files);
-    RunfilesBuilder runfiles = {.arena = ctx->arena, .init_py = init_py};
-    runfiles_add_files(&runfiles, ctx->files);
-    ctx_add_data_runfiles(ctx, PY_DATA, &runfiles);
-    ctx_add_dep_runfiles(ctx, PY_SRCS, &runfiles);
-    ctx_add_dep_runfiles(ctx, PY_DEPS, &runfiles);
-    ctx->default_runfiles = ctx->data_runfiles = runfiles_build(&runfiles, ctx->heap);
+    runfiles_add_files(runfiles, files_to_depset(py->ctx->heap, py->srcs));
+    ctx_add_data_runfiles(py->ctx, PY_DATA, runfiles);
+    ctx_add_dep_runfiles(py->ctx, PY_SRCS, runfiles);
+    ctx_add_dep_runfiles(py->ctx, PY_DEPS, runfiles);
 }
 
 static bool library_analyse(RuleContext *ctx, Diag *err)
@@ -173,122 +149,25 @@ static bool library_analyse(RuleContext *ctx, Diag *err)
     PyTarget py;
     if (!py_target_begin(&py, ctx, err))
         return false;
-    set_files(ctx, py.srcs, false);
+    RunfilesBuilder runfiles = {.arena = ctx->arena};
+    py_add_runfiles(&py, &runfiles);
+    ctx->files = files_to_depset(ctx->heap, py.srcs);
+    ctx->default_runfiles = ctx->data_runfiles = runfiles_build(&runfiles, ctx->heap);
     return true;
 }
 
-/* ---- Programs ---- */
-
-static bool ends_with_path(Str path, Str tail)
+/* A select() may hold a version too. */
+static bool names_toolchain_version(const Target *rule)
 {
-    return str_drop_suffix(&path, tail) && (!path.len || str_ends_with(path, STR("/")));
+    Value version = rule_attr(rule, PY_PYTHON_VERSION);
+    return !value_is_string(version) ||
+           (string_str(version).len && !str_starts_with(string_str(version), STR("PY")));
 }
 
-static const File *find_main(const PyTarget *py, Diag *err)
-{
-    RuleContext *ctx = py->ctx;
-    const Configured *given = ctx_dep(ctx, PY_MAIN);
-    const File *given_file = given ? files_single(given->files) : NULL;
-    Str wanted = given ? sym_str(label_name(given->written_label))
-                       : str_concat(ctx->arena, sym_str(label_name(ctx->label)), STR(".py"));
-    const File *found = NULL;
-    for (size_t i = 0; i < py->srcs.count; i++) {
-        const File *file = py->srcs.items[i];
-        if (given_file && sym_equal(file->path, given_file->path))
-            return file;
-        if (!ends_with_path(file_root_relative_path(file), wanted))
-            continue;
-        if (found && !given_file && !sym_equal(found->path, file->path)) {
-            ctx_fail(ctx, PY_SRCS, err, "both %s and %s could be the main file",
-                     file_path(found).ptr, file_path(file).ptr);
-            diag_fix(err, "name one in `main`");
-            return NULL;
-        }
-        found = file;
-    }
-    if (!found) {
-        ctx_fail(ctx, PY_SRCS, err, "it lacks the main file, '" STR_FMT "'", STR_ARG(wanted));
-        diag_fix(err, "add that file to srcs, or name another in `main`");
-    }
-    return found;
-}
+static const RuleTransition version_transition = {PYTHON_PACKAGE "/version:transition.bzl",
+                                                  names_toolchain_version};
 
-/* A literal that the launcher decodes as a file name. It has no `%`, which marks a template's keys.
- */
-static Str python_bytes(Arena *arena, Str text)
-{
-    Buf out = {.arena = arena};
-    buf_add(&out, STR("b\""));
-    for (size_t i = 0; i < text.len; i++) {
-        unsigned char c = (unsigned char)text.ptr[i];
-        if (c < ' ' || c > '~' || c == '"' || c == '\\' || c == '%')
-            buf_format(&out, "\\x%02x", c);
-        else
-            buf_add_char(&out, (char)c);
-    }
-    buf_add_char(&out, '"');
-    return buf_str(&out);
-}
-
-static void map_import(const ArgMapper *self UNUSED, Value item, Arena *arena, StrList *words)
-{
-    Str literal = python_bytes(arena, string_str(item));
-    vec_push(arena, words, literal);
-}
-
-static bool register_launcher(const PyTarget *py, const File *main_file, Diag *err)
-{
-    static const ArgMapper import_mapper = {map_import};
-    RuleContext *ctx = py->ctx;
-    ActionSpec spec = {
-        .kind = ACTION_TEMPLATE,
-        .flags = ACTION_EXECUTABLE,
-        .mnemonic = STR("TemplateExpand"),
-        .message = STR("Expanding template %{output}"),
-        .inputs = files_to_list(ctx->heap, ctx_files(ctx, PY_LAUNCHER)),
-        .outputs = {&ctx->executable, 1},
-        .command = {.arena = ctx->arena},
-    };
-    Str main_path = from_runfiles_top(py, file_short_path(ctx->arena, main_file));
-    command_add(&spec.command, STR("b\"%main%\""));
-    command_add(&spec.command, python_bytes(ctx->arena, main_path));
-    command_add(&spec.command, STR("b\"%imports%\""));
-    command_add_arg(&spec.command, (Arg){.op = ARG_JOINED,
-                                         .flags = ARG_KEEP_IF_EMPTY | ARG_HAS_BEFORE,
-                                         .operand = py->fields[PY_IMPORTS],
-                                         .mapper = &import_mapper,
-                                         .before = STR(",\n    ")});
-    return ctx_register(ctx, &spec, err);
-}
-
-static bool wants_init_files(const RuleContext *ctx)
-{
-    int64_t choice = ctx_int(ctx, PY_LEGACY_CREATE_INIT);
-    return choice < 0 ? !config_bool(ctx->in.config, FLAG_INCOMPATIBLE_DEFAULT_TO_EXPLICIT_INIT_PY)
-                      : choice > 0;
-}
-
-static bool binary_analyse(RuleContext *ctx, Diag *err)
-{
-    if (str_is(ctx_string(ctx, PY_PYTHON_VERSION), "PY2"))
-        return ctx_fail(ctx, PY_PYTHON_VERSION, err, "Python 2 is not supported");
-    PyTarget py;
-    if (!py_target_begin(&py, ctx, err))
-        return false;
-    const File *main_file = find_main(&py, err);
-    if (!main_file)
-        return false;
-
-    ctx->executable = ctx_declare(ctx, sym_str(label_name(ctx->label)), FILE_OUTPUT);
-    FileList files = {0};
-    vec_push(ctx->arena, &files, ctx->executable);
-    for (size_t i = 0; i < py.srcs.count; i++)
-        vec_push(ctx->arena, &files, py.srcs.items[i]);
-    set_files(ctx, files, wants_init_files(ctx));
-    return register_launcher(&py, main_file, err);
-}
-
-const RuleDef py_library_rule = {
+static const RuleDef library_rule = {
     .name = "py_library",
     .attrs = py_attrs,
     .attr_count = PY_LIBRARY_ATTR_COUNT,
@@ -297,22 +176,59 @@ const RuleDef py_library_rule = {
     .doc = "Python modules for others to import.",
 };
 
-const RuleDef py_binary_rule = {
+static const RuleDef binary_rule = {
     .name = "py_binary",
     .attrs = py_attrs,
     .attr_count = PY_BINARY_ATTR_COUNT,
     .flags = RULE_EXECUTABLE,
+    .toolchain_type = PY_TOOLCHAIN_TYPE,
     .provides = &py_info_provider,
-    .analyse = binary_analyse,
+    .transition = &version_transition,
+    .analyse = py_program_analyse,
     .doc = "A Python program, with a launcher that finds its runfiles.",
 };
 
-const RuleDef py_test_rule = {
+static const RuleDef test_rule = {
     .name = "py_test",
     .attrs = py_attrs,
     .attr_count = PY_BINARY_ATTR_COUNT,
     .flags = RULE_TEST,
+    .toolchain_type = PY_TOOLCHAIN_TYPE,
     .provides = &py_info_provider,
-    .analyse = binary_analyse,
+    .transition = &version_transition,
+    .analyse = py_program_analyse,
     .doc = "A Python program as a test.",
 };
+
+/* The fields with an underscore are for the built-in Starlark. */
+static Value fragment_new(RuleContext *ctx)
+{
+    const Config *config = ctx->in.config;
+    Str version = config_string(config, FLAG_PYTHON_VERSION);
+    const Options *options = task_options(ctx->in.task);
+    Sym names[] = {
+        SYM("build_python_zip"), SYM("default_python_version"), SYM("default_to_explicit_init_py"),
+        SYM("disable_py2"),      SYM("use_toolchains"),         SYM("_python"),
+        SYM("_python_path")};
+    Value values[] = {
+        value_bool(py_builds_zip(ctx)),
+        string_new(ctx->heap, version.len ? version : py_default_major_version(ctx)),
+        value_bool(config_bool(config, FLAG_INCOMPATIBLE_DEFAULT_TO_EXPLICIT_INIT_PY)),
+        value_bool(options_era_has(options, ERA_PY2_IS_REFUSED)),
+        value_bool(options_era_has(options, ERA_PYTHON_TOOLCHAINS)),
+        string_new(ctx->heap, config_string(config, FLAG_PYTHON)),
+        string_new(ctx->heap, config_string(config, FLAG_PYTHON_PATH)),
+    };
+    return struct_new(ctx->heap, VALUE_UNSET, names, values, ARRAY_LEN(names));
+}
+
+void python_install(Loader *loader)
+{
+    loader_add_rule(loader, &library_rule);
+    loader_add_rule(loader, &binary_rule);
+    loader_add_rule(loader, &test_rule);
+    loader_add_starlark_rule(loader, "py_runtime", PYTHON_PACKAGE ":runtime.bzl");
+    loader_add_global(loader, "PyInfo", value_object(&py_info_provider));
+    loader_add_starlark_global(loader, "PyRuntimeInfo", PYTHON_PACKAGE ":runtime.bzl");
+    rule_api_add_fragment("py", fragment_new);
+}

@@ -193,8 +193,8 @@ def test_a_cpp_project_asks_no_registry(ws):
                 bazel_dep(name = "platforms", version = "0.0.10")
                 cc = use_extension("@rules_cc//cc:extensions.bzl", "cc_configure_extension")
                 use_repo(cc, "local_config_cc")
-                python = use_extension("@rules_python//python/extensions:python.bzl", "python")
-                use_repo(python, "py")
+                uv = use_extension("@rules_python//python/uv:uv.bzl", "uv")
+                use_repo(uv, "py")
                 register_toolchains("@py//:all")
             """,
             "BUILD": """

@@ -1,4 +1,5 @@
 """Thyme's built-in py_binary."""
 
-def py_binary(**attrs):
-    native.py_binary(**attrs)
+load("//python/thyme:rules.bzl", _py_binary = "py_binary")
+
+py_binary = _py_binary

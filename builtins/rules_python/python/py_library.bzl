@@ -1,4 +1,5 @@
 """Thyme's built-in py_library."""
 
-def py_library(**attrs):
-    native.py_library(**attrs)
+load("//python/thyme:rules.bzl", _py_library = "py_library")
+
+py_library = _py_library

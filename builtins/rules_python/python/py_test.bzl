@@ -1,4 +1,5 @@
 """Thyme's built-in py_test."""
 
-def py_test(**attrs):
-    native.py_test(**attrs)
+load("//python/thyme:rules.bzl", _py_test = "py_test")
+
+py_test = _py_test

@@ -17,10 +17,34 @@ static Value with_executable(RuleContext *ctx, Value files)
     return depset_new(ctx->heap, ORDER_DEFAULT, &executable, 1, &files, 1);
 }
 
+static Str tree_path(const RuleContext *ctx)
+{
+    return str_concat(ctx->arena, file_root_relative_path(ctx->executable), STR(".runfiles"));
+}
+
+const File *executable_runfiles_tree(const RuleContext *ctx)
+{
+    return file_generated(config_bin_dir(ctx->in.config), tree_path(ctx), FILE_RUNFILES,
+                          ctx->label);
+}
+
+void executable_needs_host_file(RuleContext *ctx, const File *file)
+{
+    ctx->state->host_file = file;
+}
+
+const File *executable_add_other_runfiles(RuleContext *ctx, const File *program,
+                                          const Runfiles *runfiles, Diag *err)
+{
+    RuleContext other = *ctx;
+    other.executable = program;
+    other.default_runfiles = runfiles;
+    return executable_add_runfiles(&other, err);
+}
+
 const File *executable_add_runfiles(RuleContext *ctx, Diag *err)
 {
-    Str path = str_concat(ctx->arena, file_root_relative_path(ctx->executable), STR(".runfiles"));
-    const File *tree = ctx_declare_in_bin(ctx, path, FILE_RUNFILES);
+    const File *tree = ctx_declare_in_bin(ctx, tree_path(ctx), FILE_RUNFILES);
     Runfiles runfiles = ctx->default_runfiles ? *ctx->default_runfiles : (Runfiles){0};
     if (!repo_mapping_add(ctx, &runfiles, err))
         return NULL;
@@ -34,6 +58,10 @@ const File *executable_add_runfiles(RuleContext *ctx, Diag *err)
         .links = runfiles.links,
         .root_links = runfiles.root_links,
     };
+    if (ctx->state->host_file) {
+        Value file = value_object(ctx->state->host_file);
+        spec.inputs = depset_new(ctx->heap, ORDER_DEFAULT, &file, 1, &spec.inputs, 1);
+    }
     return ctx_register(ctx, &spec, err) ? tree : NULL;
 }
 

@@ -23,6 +23,7 @@ typedef struct RuleState {
 
     ValueList providers; /* but for DefaultInfo and OutputGroupInfo */
     OutputGroupList groups;
+    const File *host_file; /* of the machine, which the executable needs when it runs */
 
     /* Made on first use. */
     Value tag_info;

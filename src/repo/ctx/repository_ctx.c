@@ -5,6 +5,7 @@
 #include "os/traits.h"
 #include "repo/ctx/files.h"
 #include "repo/ctx/path.h"
+#include "repo/ctx/python.h"
 #include "repo/ctx/supplied.h"
 #include "repo/network.h"
 #include "repo/patch.h"
@@ -196,6 +197,8 @@ static const Builtin methods[] = {
                      {"revision", T_STRING, P_REQUIRED},
                      {"reason", T_STRING, P_REQUIRED},
                      {0}}},
+    {"_inform", ctx_inform, (const Param[]){{"text", T_STRING, P_REQUIRED}, {0}}},
+    {"_probe_python", ctx_probe_python, path_params},
     {"_take_supplied", call_take_supplied, (const Param[]){{"folder", T_STRING, P_REQUIRED}, {0}}},
     {"delete", call_delete, path_params},
     {"patch", call_patch,

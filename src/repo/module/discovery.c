@@ -234,7 +234,7 @@ static bool find_node(Discovery *d, Request request, ModNode **node, Diag *err)
         const Lookup *lookup = graph_get(d->task, key, err);
         if (!lookup)
             return explain_need(d, request, err);
-        if (!lookup->file && is_optional)
+        if (!lookup->file && is_optional && !overlay_exists(value.entry.name))
             return true;
         value.file = lookup->file;
         value.entry.registry = lookup->registry;

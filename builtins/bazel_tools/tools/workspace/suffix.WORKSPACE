@@ -2,7 +2,10 @@
 
 load("@bazel_tools//tools/cpp:cc_configure.bzl", "cc_configure")
 load("@bazel_tools//tools/proto:configure.bzl", "protoc_configure")
+load("@bazel_tools//tools/python/local:hub.bzl", "python_configure")
 
 cc_configure()
 
 protoc_configure()
+
+python_configure()

@@ -1,16 +1,27 @@
 #!/usr/bin/env python3
-"""Starts a py_binary or py_test: finds its runfiles, sets the module path, runs its main file."""
+"""Starts a py_binary or py_test: finds its runfiles, sets the module path, runs its main file.
+
+It is also the __main__.py of the program's zip archive, and then unpacks the runfiles first.
+"""
 
 import os
 import sys
 
-# Both are paths from the top of the runfiles tree, which the rule fills in.
+# The rule fills these in. MAIN, OWN_INTERPRETER and IMPORTS are paths in the runfiles tree.
 MAIN = os.fsdecode(b"%main%")
-IMPORTS = [b"%imports%"]
+MODULE = os.fsdecode(b"%module%")
+OWN_INTERPRETER = os.fsdecode(b"%own_interpreter%")
+INTERPRETER = os.fsdecode(b"%interpreter%")
+MISSING = os.fsdecode(b"%missing%")
+OPTIONS: "list[bytes]" = [b"%options%"]
+IMPORTS: "list[bytes]" = [b"%imports%"]
 
-# Linux allows one environment variable 128 kB.
-MAX_PYTHONPATH = 120_000
+# Linux allows one environment variable 128 kB, and Windows 32,767 characters.
+MAX_PYTHONPATH = 32_000 if os.name == "nt" else 120_000
 MAX_LINKS = 40
+
+# Holds the runfiles tree when this file is started again, to run the program in its own process.
+SECOND_START = "THYME_PYTHON_RUNFILES"
 
 
 def enclosing_trees(path: str) -> "list[str]":
@@ -47,31 +58,81 @@ def module_path(runfiles: str) -> "list[str]":
     return list(dict.fromkeys([runfiles, *imports, *repositories]))
 
 
-def run_here(main_file: str, folders: "list[str]") -> None:
+def run_here(runfiles: str) -> None:
     """For a module path that no variable can hold. Pythons that it starts do not inherit it."""
     import runpy
 
     if not getattr(sys.flags, "safe_path", False):
         del sys.path[0]  # this file's folder
-    sys.path[:0] = folders
-    runpy.run_path(main_file, run_name="__main__")
+    sys.path[:0] = module_path(runfiles)
+    if MODULE:
+        runpy.run_module(MODULE, run_name="__main__", alter_sys=True)
+    else:
+        runpy.run_path(os.path.join(runfiles, MAIN), run_name="__main__")
 
 
-def main() -> None:
-    runfiles = find_runfiles()
-    main_file = os.path.join(runfiles, MAIN)
-    folders = module_path(runfiles)
+def prepare(runfiles: str, launcher: str) -> "list[str]":
+    """Sets the environment, and returns the command."""
     os.environ["RUNFILES_DIR"] = runfiles
     os.environ.pop("RUNFILES_MANIFEST_FILE", None)  # it may describe another program's tree
     os.environ["PYTHONSAFEPATH"] = "1"  # or Python follows the link, and imports from the sources
 
+    folders = module_path(runfiles)
     inherited = os.environ.get("PYTHONPATH")
     variable = os.pathsep.join([*folders, inherited] if inherited else folders)
     if len(os.fsencode(variable)) > MAX_PYTHONPATH or any(os.pathsep in name for name in folders):
-        run_here(main_file, folders)
+        os.environ[SECOND_START] = runfiles
+        start = [launcher]
     else:
         os.environ["PYTHONPATH"] = variable
-        os.execv(sys.executable, [sys.executable, main_file, *sys.argv[1:]])
+        start = ["-m", MODULE] if MODULE else [os.path.join(runfiles, MAIN)]
+    own = OWN_INTERPRETER and os.path.join(runfiles, OWN_INTERPRETER)
+    interpreter = own or INTERPRETER or sys.executable
+    return [interpreter, *map(os.fsdecode, OPTIONS), *start, *sys.argv[1:]]
+
+
+def run_child(command: "list[str]") -> int:
+    import signal
+    import subprocess
+
+    child = subprocess.Popen(command, close_fds=False)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the terminal sends it to the child too
+    signal.signal(signal.SIGTERM, lambda *_: child.terminate())
+    code = child.wait()
+    return 128 - code if code < 0 else code
+
+
+def run_archive(path: str) -> int:
+    import tempfile
+    import zipfile
+
+    with tempfile.TemporaryDirectory(prefix="Bazel.runfiles_") as folder:
+        with zipfile.ZipFile(path) as archive:
+            for member in archive.infolist():
+                os.chmod(archive.extract(member, folder), member.external_attr >> 16 & 0o777)
+        runfiles = os.path.join(folder, "runfiles")
+        return run_child(prepare(runfiles, os.path.join(folder, "__main__.py")))
+
+
+def start() -> int:
+    if os.path.isfile(os.path.dirname(__file__)):
+        return run_archive(os.path.dirname(__file__))
+    command = prepare(find_runfiles(), __file__)
+    if os.name != "nt":
+        os.execvp(command[0], command)
+    return run_child(command)
+
+
+def main() -> None:
+    if MISSING:
+        sys.exit(f"{sys.argv[0]}: {MISSING}")
+    if SECOND_START in os.environ:
+        return run_here(os.environ.pop(SECOND_START))
+    try:
+        sys.exit(start())
+    except OSError as error:
+        interpreter = OWN_INTERPRETER or INTERPRETER or sys.executable
+        sys.exit(f"{sys.argv[0]}: cannot start with the interpreter {interpreter}: {error}")
 
 
 if __name__ == "__main__":

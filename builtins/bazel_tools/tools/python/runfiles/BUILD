@@ -1,0 +1,7 @@
+exports_files(["runfiles.py"])
+
+py_library(
+    name = "runfiles",
+    srcs = ["runfiles.py"],
+    visibility = ["//visibility:public"],
+)
