@@ -41,6 +41,22 @@ bool project_rc_mentions(const Project *project, const char *text, const char *a
     return false;
 }
 
+bool project_sets_repo_env(const Project *project, const char *variable, Str except)
+{
+    const char *assignment = str_format(arena_forever(), "%s=", variable).ptr;
+    for (size_t i = 0; i < project->rc->lines.count; i++) {
+        const RcLine *line = project->rc->lines.items[i];
+        Str command, config;
+        bool applies = !str_cut(line->section.text, ':', &command, &config) ||
+                       str_starts_with(config, STR("cuda")) || str_is(config, "using_cuda") ||
+                       str_is(config, "tensorrt");
+        if (applies && line_has(line, "--repo_env") && line_has(line, assignment) &&
+            !str_equal(sym_str(line->section.loc.file), except))
+            return true;
+    }
+    return false;
+}
+
 /* Keeps the first that is found. */
 static bool take(Str dir, const char *name, ProjectFile *file, Diag *err)
 {

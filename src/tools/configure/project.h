@@ -39,4 +39,7 @@ bool project_imports(const Project *project, Str path);
 /* Whether a line of the rc files, other than `except`, has both texts. */
 bool project_rc_mentions(const Project *project, const char *text, const char *also, Str except);
 
+/* Whether a line outside `except` that always applies, or that CUDA brings in, sets it so. */
+bool project_sets_repo_env(const Project *project, const char *variable, Str except);
+
 #endif

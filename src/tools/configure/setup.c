@@ -66,7 +66,7 @@ void setup_variable(Setup *setup, const char *name, Str value)
     }
     setup_line(setup, "build --action_env %s=%s", name, quoted);
     /* The workspace's --repo_env would win over that, wherever it stands. */
-    if (project_rc_mentions(&setup->project, "--repo_env", name, setup->out->rc_file))
+    if (project_sets_repo_env(&setup->project, name, setup->out->rc_file))
         setup_line(setup, "build --repo_env %s=%s", name, quoted);
 }
 
