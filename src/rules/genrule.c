@@ -1,4 +1,5 @@
 #include "analysis/rule/expand.h"
+#include "analysis/rule/shell.h"
 #include "analysis/rule/spawn.h"
 #include "base/path.h"
 #include "rules/plain.h"
@@ -29,8 +30,10 @@ static const AttrDef genrule_attrs[GENRULE_ATTR_COUNT] = {
     [GENRULE_CMD] = {"cmd", ATTR_STRING,
                      .doc = "A Bash command, with Make variables and $(location)."},
     [GENRULE_CMD_BASH] = {"cmd_bash", ATTR_STRING, .doc = "Used in place of cmd, if it is given."},
-    [GENRULE_CMD_BAT] = {"cmd_bat", ATTR_STRING, .doc = "For cmd.exe; used only on Windows."},
-    [GENRULE_CMD_PS] = {"cmd_ps", ATTR_STRING, .doc = "For PowerShell; used only on Windows."},
+    [GENRULE_CMD_BAT] = {"cmd_bat", ATTR_STRING,
+                         .doc = "For cmd.exe. On Windows it wins over cmd and cmd_bash."},
+    [GENRULE_CMD_PS] = {"cmd_ps", ATTR_STRING,
+                        .doc = "For PowerShell. On Windows it wins over all others."},
     [GENRULE_TOOLS] = {"tools", ATTR_LABEL_LIST, ATTR_ALLOW_FILES | ATTR_EXEC,
                        .doc = "Programs that the command runs. They come with their runfiles."},
     [GENRULE_EXEC_TOOLS] = {"exec_tools", ATTR_LABEL_LIST, ATTR_ALLOW_FILES | ATTR_EXEC,
@@ -109,16 +112,43 @@ static bool expand_own_variable(RuleContext *ctx, Str name, Buf *out, bool *foun
 
 /* ---- The action ---- */
 
-static bool expand_command(RuleContext *ctx, Str *command, Diag *err)
+typedef struct {
+    size_t attr;
+    Shell shell;
+    const char *preamble;
+} CommandKind;
+
+/* By falling priority. */
+static const CommandKind command_kinds[] = {
+    {GENRULE_CMD_PS, SHELL_POWERSHELL,
+     "$errorActionPreference='Stop'; $PSDefaultParameterValues['*:Encoding'] = 'utf8'; "},
+    {GENRULE_CMD_BAT, SHELL_BATCH, ""},
+    {GENRULE_CMD_BASH, SHELL_BASH, "set -euo pipefail; "},
+    {GENRULE_CMD, SHELL_BASH, "set -euo pipefail; "},
+};
+
+static const CommandKind *choose_command(RuleContext *ctx, Diag *err)
 {
-    size_t attr = ctx_string(ctx, GENRULE_CMD_BASH).len ? GENRULE_CMD_BASH : GENRULE_CMD;
-    if (attr == GENRULE_CMD && !rule_attr_is_given(ctx->in.rule, attr))
-        return ctx_fail(ctx, NO_ATTR, err, "it needs a command for Bash, in cmd or cmd_bash");
+    for (size_t i = 0; i < ARRAY_LEN(command_kinds); i++) {
+        const CommandKind *kind = &command_kinds[i];
+        bool is_given = kind->attr == GENRULE_CMD ? rule_attr_is_given(ctx->in.rule, GENRULE_CMD)
+                                                  : ctx_string(ctx, kind->attr).len > 0;
+        if (is_given && (kind->shell == SHELL_BASH || ctx_runs_on_windows(ctx)))
+            return kind;
+    }
+    ctx_fail(ctx, NO_ATTR, err, "it needs a command for Bash, in cmd or cmd_bash%s",
+             ctx_runs_on_windows(ctx) ? ", or one in cmd_bat or cmd_ps" : "");
+    return NULL;
+}
+
+static bool expand_command(RuleContext *ctx, const CommandKind *kind, Str *command, Diag *err)
+{
     Expansion expansion = {.how = EXPAND_VARIABLES | EXPAND_LOCATIONS | EXPAND_EXEC_PATHS,
+                           .for_cmd = kind->shell == SHELL_BATCH,
                            .special = expand_own_variable};
-    if (!expand_attr_text(ctx, attr, &expansion, ctx_string(ctx, attr), command, err))
+    if (!expand_attr_text(ctx, kind->attr, &expansion, ctx_string(ctx, kind->attr), command, err))
         return false;
-    *command = str_concat(ctx->arena, STR("set -euo pipefail; "), *command);
+    *command = str_concat(ctx->arena, str_from(kind->preamble), *command);
     return true;
 }
 
@@ -142,8 +172,9 @@ static bool register_command(RuleContext *ctx, FileList outs, Diag *err)
     StrList words = {0};
     DepsetBuilder inputs = {.arena = ctx->arena};
     add_inputs(ctx, &inputs);
-    if (!expand_command(ctx, &command, err) ||
-        !spawn_shell_words(ctx, command, &words, &inputs, err))
+    const CommandKind *kind = choose_command(ctx, err);
+    if (!kind || !expand_command(ctx, kind, &command, err) ||
+        !shell_words(ctx, kind->shell, command, &words, &inputs, err))
         return false;
 
     Str message = ctx_string(ctx, GENRULE_MESSAGE);
@@ -157,7 +188,7 @@ static bool register_command(RuleContext *ctx, FileList outs, Diag *err)
         .command = {.arena = ctx->arena},
         .use_default_env = true,
     };
-    command_add_all(&spec.command, words);
+    shell_add_words(ctx, kind->shell, words, &spec.command);
     if (ctx_bool(ctx, GENRULE_LOCAL))
         spec.exec_info = list_of_strings(ctx->heap, (StrList){&STR("local"), 1});
     return ctx_register(ctx, &spec, err);
@@ -187,5 +218,5 @@ const RuleDef genrule_rule = {
     .attr_count = GENRULE_ATTR_COUNT,
     .flags = RULE_OUTPUT_TO_GENFILES,
     .analyse = genrule_analyse,
-    .doc = "Makes files with a Bash command.",
+    .doc = "Makes files with a shell command.",
 };

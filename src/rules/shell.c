@@ -1,8 +1,18 @@
 /* sh_library, sh_binary and sh_test. */
-#include "analysis/rule/context.h"
+#include "analysis/rule/shell.h"
+#include "analysis/cpu.h"
+#include "base/path.h"
 #include "rules/plain.h"
+#include "rules/windows_launcher.h"
 
-enum { SH_SRCS, SH_DEPS, SH_DATA, SH_ATTR_COUNT };
+enum {
+    SH_SRCS,
+    SH_DEPS,
+    SH_DATA,
+    SH_LIBRARY_ATTR_COUNT,
+    SH_LAUNCHER = SH_LIBRARY_ATTR_COUNT,
+    SH_ATTR_COUNT
+};
 
 static const AttrDef sh_attrs[SH_ATTR_COUNT] = {
     [SH_SRCS] = {"srcs", ATTR_LABEL_LIST, ATTR_ALLOW_FILES,
@@ -10,6 +20,7 @@ static const AttrDef sh_attrs[SH_ATTR_COUNT] = {
     [SH_DEPS] = {"deps", ATTR_LABEL_LIST, .doc = "Libraries whose scripts these use."},
     [SH_DATA] = {"data", ATTR_LABEL_LIST, ATTR_ALLOW_FILES,
                  .doc = "Files and programs that the scripts need when they run."},
+    [SH_LAUNCHER] = WINDOWS_LAUNCHER_ATTR,
 };
 
 static void set_runfiles(RuleContext *ctx)
@@ -25,7 +36,7 @@ static void set_runfiles(RuleContext *ctx)
 static bool library_analyse(RuleContext *ctx, Diag *err UNUSED)
 {
     DepsetBuilder files = {.arena = ctx->arena};
-    for (size_t attr = 0; attr < SH_ATTR_COUNT; attr++) {
+    for (size_t attr = 0; attr < SH_LIBRARY_ATTR_COUNT; attr++) {
         DepList deps = ctx_deps(ctx, attr);
         for (size_t i = 0; i < deps.count; i++)
             depset_add_child(&files, deps.items[i]->files);
@@ -35,22 +46,50 @@ static bool library_analyse(RuleContext *ctx, Diag *err UNUSED)
     return true;
 }
 
+static bool windows_runs_itself(Str path)
+{
+    Str extension = path_extension(path);
+    return str_is(extension, "exe") || str_is(extension, "bat") || str_is(extension, "cmd");
+}
+
+static bool make_runnable_on_windows(RuleContext *ctx, const File *script, Diag *err)
+{
+    Str name = sym_str(label_name(ctx->label)), extension = path_extension(file_path(script));
+    if (windows_runs_itself(file_path(script))) {
+        if (str_equal(path_extension(name), extension))
+            return true;
+        ctx_fail(ctx, SH_SRCS, err, "Windows knows a ." STR_FMT " file only by its name",
+                 STR_ARG(extension));
+        return diag_fix(err, "end the rule's name in ." STR_FMT " too", STR_ARG(extension));
+    }
+    ctx->executable = ctx_declare(ctx, str_concat(ctx->arena, name, STR(".exe")), FILE_OUTPUT);
+    Str bash = ctx_runs_on_windows(ctx) ? ctx_bash(ctx) : STR("");
+    return windows_launcher_register(ctx, SH_LAUNCHER,
+                                     (Launch){"bash", bash.len ? bash : STR("bash")}, err);
+}
+
 static bool binary_analyse(RuleContext *ctx, Diag *err)
 {
     FileList files = ctx_files(ctx, SH_SRCS);
     if (files.count != 1)
         return ctx_fail(ctx, SH_SRCS, err, "it needs exactly one file, but has %zu", files.count);
 
-    ctx->executable = ctx_declare(ctx, sym_str(label_name(ctx->label)), FILE_OUTPUT);
+    const File *link = ctx->executable =
+        ctx_declare(ctx, sym_str(label_name(ctx->label)), FILE_OUTPUT);
     ActionSpec spec = {
         .kind = ACTION_SYMLINK,
         .flags = ACTION_EXECUTABLE,
         .mnemonic = STR("ExecutableSymlink"),
         .message = STR("Symlinking %{label}"),
         .inputs = files_to_depset(ctx->heap, files),
-        .outputs = {&ctx->executable, 1},
+        .outputs = {&link, 1},
     };
-    vec_push(ctx->arena, &files, ctx->executable);
+    if (platform_is_windows(ctx->in.target_platform) &&
+        !make_runnable_on_windows(ctx, files.items[0], err))
+        return false;
+    vec_push(ctx->arena, &files, link);
+    if (ctx->executable != link)
+        vec_push(ctx->arena, &files, ctx->executable);
     ctx->files = files_to_depset(ctx->heap, files);
     set_runfiles(ctx);
     return ctx_register(ctx, &spec, err);
@@ -59,7 +98,7 @@ static bool binary_analyse(RuleContext *ctx, Diag *err)
 const RuleDef sh_library_rule = {
     .name = "sh_library",
     .attrs = sh_attrs,
-    .attr_count = SH_ATTR_COUNT,
+    .attr_count = SH_LIBRARY_ATTR_COUNT,
     .analyse = library_analyse,
     .doc = "Gathers scripts for other scripts to use.",
 };

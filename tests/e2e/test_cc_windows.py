@@ -132,3 +132,8 @@ def test_command_lines_and_outputs_are_bazels(ws):
     ws.agrees(lambda: command_lines(ws, plain))
     ws.agrees(lambda: command_lines(ws, plain, "-c", "opt", "--dynamic_mode=off"))
     ws.agrees(lambda: command_lines(ws, plain, "-c", "dbg", "--features=static_link_msvcrt"))
+
+    # A genrule's shell is that of the platform that runs it.
+    ws.write(GENRULES)
+    on_windows = "--extra_execution_platforms=//tc:windows"
+    ws.agrees(lambda: shell_commands(ws, on_windows))

@@ -2,6 +2,7 @@
 #include "analysis/providers.h"
 #include "analysis/rule/api.h"
 #include "analysis/rule/ctx_value.h"
+#include "analysis/rule/shell.h"
 #include "load/label_value.h"
 
 /* ---- ctx.configuration ---- */
@@ -35,7 +36,7 @@ static Value make_default_shell_env(RuleContext *ctx)
 
 static Value make_host_path_separator(RuleContext *ctx)
 {
-    return string_new(ctx->heap, STR(":"));
+    return string_new(ctx->heap, ctx_runs_on_windows(ctx) ? STR(";") : STR(":"));
 }
 
 static const Member configuration_members[] = {

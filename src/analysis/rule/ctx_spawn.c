@@ -3,6 +3,7 @@
 #include "analysis/rule/ctx_value.h"
 #include "analysis/rule/default_info.h"
 #include "analysis/rule/locations.h"
+#include "analysis/rule/shell.h"
 #include "analysis/rule/spawn.h"
 
 enum {
@@ -290,10 +291,10 @@ bool ctx_call_run_shell(Eval *ev, Value self, const Value *args, Value *result)
         return false;
     if (!value_is_string(args[RUN_PROGRAM]))
         return run_words(&spawn, args, result);
-    if (!spawn_shell_words(spawn.ctx, string_str(args[RUN_PROGRAM]), &words, &spawn.inputs,
-                           eval_diag(ev)))
+    if (!shell_words(spawn.ctx, SHELL_BASH, string_str(args[RUN_PROGRAM]), &words, &spawn.inputs,
+                     eval_diag(ev)))
         return false;
-    command_add_all(&spawn.spec.command, words);
+    shell_add_words(spawn.ctx, SHELL_BASH, words, &spawn.spec.command);
     /* After `-c COMMAND`, the next word becomes $0. */
     if (str_is(words.items[1], "-c") && sequence_items(args[RUN_ARGUMENTS]).count)
         command_add(&spawn.spec.command, STR(""));

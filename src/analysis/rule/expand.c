@@ -140,10 +140,15 @@ static bool expand_variables(Expander *ex, Str text, int depth)
         buf_add(&ex->out, plain);
         if (!has_dollar)
             return true;
+        size_t start = ex->out.len;
         if (str_drop_prefix(&text, STR("$")))
             buf_add_char(&ex->out, '$');
         else if (!take_name(ex, &text, &name) || !expand_reference(ex, name, depth))
             return false;
+        for (size_t i = start; ex->options->for_cmd && i < ex->out.len; i++) {
+            if (ex->out.ptr[i] == '/')
+                ex->out.ptr[i] = '\\';
+        }
     }
 }
 
@@ -177,7 +182,8 @@ bool expand_text(RuleContext *ctx, const Expansion *expansion, Str text, Str *ou
     Expander ex = {
         .ctx = ctx,
         .options = expansion,
-        .scope = {expansion->extra, expansion->with_data, how & EXPAND_EXEC_PATHS},
+        .scope = {expansion->extra, expansion->with_data, how & EXPAND_EXEC_PATHS,
+                  expansion->for_cmd},
         .sources = variable_sources(ctx),
         .out = {.arena = ctx->arena},
         .err = err,

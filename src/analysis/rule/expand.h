@@ -11,6 +11,7 @@ typedef struct {
     /* As in LocationScope. */
     const Locations *extra;
     bool with_data;
+    bool for_cmd; /* also, every `/` in what a variable or a location gives becomes a backslash */
 
     /* A rule's own variables, whose values are plain text; may be NULL. It appends the value and
      * sets `found`, or leaves both alone. Its error has no place. */

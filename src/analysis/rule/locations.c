@@ -169,6 +169,15 @@ static bool check_count(const Call *call, StrList paths, Diag *err)
                     STR_ARG(call->label));
 }
 
+/* No file of Windows has a double quote in its name. */
+static void cmd_quote(Buf *out, Str path)
+{
+    bool is_plain = true;
+    for (size_t i = 0; i < path.len; i++)
+        is_plain &= !strchr(" &()^,;=", path.ptr[i]);
+    buf_format(out, is_plain ? STR_FMT : "\"" STR_FMT "\"", STR_ARG(path));
+}
+
 bool location_expand(RuleContext *ctx, const LocationScope *scope, Str text, Buf *out, Diag *err)
 {
     Call call;
@@ -192,7 +201,7 @@ bool location_expand(RuleContext *ctx, const LocationScope *scope, Str text, Buf
     for (size_t i = 0; i < paths.count; i++) {
         if (i)
             buf_add_char(out, ' ');
-        shell_quote(out, paths.items[i]);
+        (scope->for_cmd ? cmd_quote : shell_quote)(out, paths.items[i]);
     }
     return true;
 }

@@ -21,6 +21,7 @@ typedef struct {
     const Locations *extra; /* searched along with the rule's own; may be NULL */
     bool with_data;         /* a Starlark rule's `data` counts too */
     bool exec_paths;        /* $(location) is $(execpath), not $(rootpath) */
+    bool for_cmd;           /* paths are quoted for cmd.exe */
 } LocationScope;
 
 /* Whether the text between the parentheses is such a call. */

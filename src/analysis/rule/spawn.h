@@ -1,4 +1,4 @@
-/* What the rules that run shell commands and tools have in common. */
+/* What the rules that run tools have in common. */
 #ifndef THYME_ANALYSIS_RULE_SPAWN_H
 #define THYME_ANALYSIS_RULE_SPAWN_H
 
@@ -7,8 +7,7 @@
 /* Adds all that a tool needs to run: its files, its executable and its runfiles. */
 void spawn_add_tool(DepsetBuilder *inputs, const Configured *tool);
 
-/* Gives the words that make the shell run `command`: "bash -c COMMAND". One that is too long for
- * an argument is written to a script, which joins `inputs`, and the words are "bash SCRIPT". */
+/* shell_words for Bash. */
 MUST_USE bool spawn_shell_words(RuleContext *ctx, Str command, StrList *words,
                                 DepsetBuilder *inputs, Diag *err);
 

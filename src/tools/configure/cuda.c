@@ -297,6 +297,8 @@ void configure_cuda(Setup *setup)
     cuda_rules_check(setup, &choice);
     if (!setup_failed(setup))
         cuda_write_values(setup, &choice);
+    if (!setup_failed(setup) && setup_on_windows())
+        cuda_write_dll_path(setup, &choice);
     if (!setup_failed(setup))
         cuda_rules_try(setup, &choice);
 }

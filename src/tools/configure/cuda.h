@@ -33,4 +33,7 @@ void cuda_write_values(Setup *setup, const CudaChoice *choice);
 /* Writes the lines that turn the workspace's CUDA configs on. */
 void cuda_write_configs(Setup *setup, bool with_clang, bool with_tensorrt);
 
+/* Puts the folders of its DLLs on the PATH of actions and tests, as far as they are not. */
+void cuda_write_dll_path(Setup *setup, const CudaChoice *choice);
+
 #endif

@@ -1,5 +1,6 @@
 /* The steps for Python, the C compiler and the processor. */
 #include "base/fs.h"
+#include "base/path.h"
 #include "os/machine.h"
 #include "probe/cpu.h"
 #include "tools/configure/setup.h"
@@ -82,6 +83,13 @@ void configure_compiler(Setup *setup)
     Str asked = variables_value(setup->variables, needs_clang ? "CLANG_COMPILER_PATH" : "CC");
     if (needs_clang && !asked.len)
         asked = STR("clang");
+    Str name = path_basename(asked);
+    if (str_is(name, "cl") || str_is(name, "cl.exe") || str_starts_with(name, STR("clang-cl"))) {
+        setup_variable(setup, "CC", asked);
+        return;
+    }
+    if (!asked.len && setup_on_windows() && variable_find(&setup->written, "BAZEL_VC"))
+        return;
     Found *row = setup_row(setup, "Compiler");
     Diag err;
     if (asked.len ? !compiler_probe(setup->arena, asked, variables_value(setup->variables, "PATH"),

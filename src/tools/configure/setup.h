@@ -25,7 +25,9 @@ typedef struct {
 } Setup;
 
 void configure_python(Setup *setup);
+void configure_visual_studio(Setup *setup);
 void configure_compiler(Setup *setup);
+void configure_bash(Setup *setup);
 void configure_cpu(Setup *setup);
 void configure_framework(Setup *setup);
 void configure_cuda(Setup *setup);
