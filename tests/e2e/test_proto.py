@@ -32,6 +32,12 @@ PROTOC = textwrap.dedent(r"""
             print(name, "by MAKER", file=open(options["--descriptor_set_out"], "a"))
             continue
         stem, function = name[:-6], os.path.basename(name)[:-6]
+        if "--python_out" in options:
+            modules = [other.replace("/", ".") + "_pb2" for other in imports]
+            with open(f"{options['--python_out']}/{stem}_pb2.py", "w") as out:
+                out.writelines(f"import {module}\n" for module in modules)
+                out.write("VALUE = 1" + "".join(f" + {module}.VALUE" for module in modules))
+            continue
         with open(f"{options['--cpp_out']}/{stem}.pb.h", "w") as out:
             out.writelines(f'#include "{other}.pb.h"\n' for other in imports)
             out.write(f"int {function}();\n")
@@ -232,6 +238,33 @@ def test_a_prebuilt_protoc_replaces_the_build_of_one_and_is_tracked(protos):
     refused = protos.run("build", ":short", flag, cwd="p", code=1)
     assert "is version 3.21.9, but @com_google_protobuf is 3.21.12" in refused.err
     assert descriptor_set() == "sub/brief.proto by source\n"
+
+
+def test_a_prebuilt_protoc_also_stands_for_protobufs_own_target(protos):
+    protos.write({
+        "protoc": protoc(maker="vendor"),
+        "q/BUILD": """
+            genrule(name = "g", outs = ["made.txt"], tools = ["@com_google_protobuf//:protoc"],
+                    cmd = "grep -o 'by [a-z]*' $(location @com_google_protobuf//:protoc) >$@")
+        """,
+    })  # fmt: skip
+    for flags, maker in ((["--prebuilt_protoc=protoc"], "vendor"), ([], "source")):
+        protos.run("build", "//q:g", *flags)
+        assert protos.read("bazel-bin/q/made.txt") == f"by {maker}\n"
+
+
+def test_python_imports_generated_modules_by_their_import_paths(protos):
+    runtime = 'py_library(name = "protobuf_python", srcs = ["py/runtime.py"], imports = ["py"])'
+    protos.write({
+        "protobuf/BUILD": protos.read("protobuf/BUILD") + runtime,
+        "protobuf/py/runtime.py": "",
+        "p/app.py": "import runtime, p.top_pb2; print(p.top_pb2.VALUE)",
+        "p/BUILD": 'load("@rules_python//python:proto.bzl", "py_proto_library")\n'
+        + protos.read("p/BUILD")
+        + 'py_proto_library(name = "top_py", deps = [":top"])\n'
+        + 'py_binary(name = "app", srcs = ["app.py"], deps = [":top_py"])',
+    })  # fmt: skip
+    assert protos.run("run", "//p:app").out == "7\n"
 
 
 def test_a_prebuilt_protoc_is_checked_again_when_protobuf_changes(protos):

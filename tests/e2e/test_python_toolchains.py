@@ -163,6 +163,25 @@ def test_versions_come_from_the_module_the_flag_and_the_target(ws):
     assert "precompile=enabled is not supported" in ws.run("build", precompile, ":who", code=1).err
 
 
+def test_a_workspace_can_name_its_interpreters(ws):
+    ws.write({
+        "MODULE.bazel": f"""
+            bazel_dep(name = "rules_python", version = "1.6.0")
+            REPOS = "@rules_python//python/local_toolchains:repos.bzl"
+            runtime = use_repo_rule(REPOS, "local_runtime_repo")
+            toolchains = use_repo_rule(REPOS, "local_runtime_toolchains_repo")
+            runtime(name = "absent", interpreter_path = "no-such-python")
+            runtime(name = "mine", interpreter_path = "{sys.executable}")
+            toolchains(name = "local", runtimes = ["absent", "mine"],
+                       target_compatible_with = {{"mine": ["HOST_CONSTRAINTS"]}})
+            register_toolchains("@local//:all")
+        """,
+        "where.py": "import sys; print(sys.executable)",
+        "BUILD": 'py_binary(name = "where", srcs = ["where.py"])',
+    })  # fmt: skip
+    assert ws.run("run", ":where", env={"PATH": "/usr/bin:/bin"}).out == sys.executable + "\n"
+
+
 def test_a_python_that_appears_later_is_found(ws):
     ws.write({
         "MODULE.bazel": module(VERSION, default=VERSION),

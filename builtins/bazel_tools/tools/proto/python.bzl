@@ -10,7 +10,7 @@ _PyProtoInfo = provider(
 
 def _generate(ctx, info):
     # The runtime has the code of protobuf's own files.
-    if all([import_path(source, info).startswith("google/protobuf/") for source in info.direct_sources]):
+    if all([import_path(source).startswith("google/protobuf/") for source in info.direct_sources]):
         return []
     files = proto_common.declare_generated_files(ctx.actions, info, "_pb2.py", lambda name: name.replace("-", "_").replace(".", "/"))
     toolchain = ProtoLangToolchainInfo(

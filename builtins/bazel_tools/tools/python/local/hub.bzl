@@ -14,6 +14,23 @@ _toolchains = repository_rule(
     configure = True,
 )
 
+def _named_toolchains(ctx):
+    names = ["runtimes", "default_runtimes", "exec_compatible_with", "target_compatible_with", "target_settings"]
+    write_build_file(ctx, ".", Label(":targets.bzl"), "named_toolchain_targets", {name: getattr(ctx.attr, name) for name in names})
+
+named_toolchains = repository_rule(
+    _named_toolchains,
+    doc = "The local_runtime_toolchains_repo of rules_python.",
+    attrs = {
+        "default_runtimes": attr.string_list(),
+        "exec_compatible_with": attr.string_list_dict(),
+        "runtimes": attr.string_list(),
+        "target_compatible_with": attr.string_list_dict(),
+        "target_settings": attr.string_list_dict(),
+    },
+    configure = True,
+)
+
 def toolchain_repository(name, version, python, constrained):
     """Declares the toolchains of the repository `python`."""
     _toolchains(name = name, macro = "toolchain_targets", arguments = json.encode({"pythons": [[version, python]], "constrained": constrained}))

@@ -6,7 +6,7 @@ One that is missing, or lacks its headers, is no error here. Stand-ins fail the 
 load("//tools/python:runtime.bzl", "shell_quote")
 load("//tools/python/version:settings.bzl", "minor_of")
 load(":build_file.bzl", "write_build_file")
-load(":find.bzl", "find_chosen", "find_on_path", "find_version", "how_to_get")
+load(":find.bzl", "find_chosen", "find_on_path", "find_version", "how_to_get", "probe")
 
 _DEFS = """\
 load("%s//python/thyme:versioned.bzl", "versioned_rules")
@@ -92,6 +92,29 @@ local_python = repository_rule(
         "rules_python": attr.string(doc = "That repository's name, if a defs.bzl is wanted."),
         "takes_any": attr.bool(doc = "Without that version, take the python3 on PATH."),
         "version": attr.string(doc = "Empty for the python3 on PATH."),
+    },
+    configure = True,
+)
+
+def _named_python(ctx):
+    name = ctx.attr.interpreter_path
+    path = name if "/" in name or "\\" in name else ctx.which(name)
+    facts = probe(ctx, ctx.path(path)) if path else "'%s' is not on PATH" % name
+    if type(facts) == "dict":
+        _write(ctx, facts, "")
+        return
+    if ctx.attr.on_failure == "fail":
+        fail(facts)
+    if ctx.attr.on_failure == "warn":
+        ctx._inform("@%s is passed over: %s" % (ctx.name, facts))
+    _write(ctx, {"version": "3.0"}, facts)
+
+named_python = repository_rule(
+    _named_python,
+    doc = "The local_runtime_repo of rules_python.",
+    attrs = {
+        "interpreter_path": attr.string(default = "python3"),
+        "on_failure": attr.string(default = "skip", values = ["fail", "skip", "warn"]),
     },
     configure = True,
 )

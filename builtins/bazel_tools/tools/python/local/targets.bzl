@@ -1,5 +1,6 @@
 """The targets of the repositories that repository.bzl and hub.bzl make."""
 
+load("@platforms//host:constraints.bzl", "HOST_CONSTRAINTS")
 load("//tools/python:current.bzl", "py_cc_toolchain")
 load("//tools/python:runtime.bzl", "PyRuntimeInfo")
 load("//tools/python/version:settings.bzl", "constant", "minor_of")
@@ -106,6 +107,9 @@ def python_targets(facts, missing, headers, library, is_chosen = False):
     native.alias(name = "python3", actual = "bin/python3")
     native.filegroup(name = "files")
     constant(name = "version", value = facts["version"])
+    constant(name = "presence", value = "missing" if missing else "present")
+    native.config_setting(name = "is_present", flag_values = {":presence": "present"})
+    native.config_setting(name = "is_matching_python_version", flag_values = {_MINOR_VERSION: minor_of(facts["version"])})
     _local_runtimes(
         name = "python_runtimes",
         implementation = facts.get("implementation", "cpython"),
@@ -130,6 +134,20 @@ def toolchain_targets(pythons, constrained):
         native.config_setting(name = "is_" + name, flag_values = {_MINOR_VERSION: minor_of(version)})
         settings = [":is_" + name] if constrained else []
         _toolchains(name, "@%s//:python_runtimes" % repository, "@%s//:py_cc_toolchain" % repository, target_settings = settings)
+
+def named_toolchain_targets(runtimes, default_runtimes, exec_compatible_with, target_compatible_with, target_settings):
+    """Each of `runtimes` is for its own version. Then the defaults are tried for any."""
+    rows = [(name, "is_matching_python_version") for name in runtimes] + [(name, "is_present") for name in default_runtimes or runtimes]
+    for index, (name, setting) in enumerate(rows):
+        constraints = target_compatible_with.get(name, [])
+        _toolchains(
+            "%s_%s" % (1000 + index, name),
+            "@%s//:python_runtimes" % name,
+            "@%s//:py_cc_toolchain" % name,
+            exec_compatible_with = exec_compatible_with.get(name, []),
+            target_compatible_with = [each for given in constraints for each in (HOST_CONSTRAINTS if given == "HOST_CONSTRAINTS" else [given])],
+            target_settings = ["@%s//:%s" % (name, setting)] + target_settings.get(name, []),
+        )
 
 def hub_targets(pythons, default_version, unnamed, unnamed_is_on_path):
     """Toolchains for every configuration. `unnamed` is the repository for those with no version."""
