@@ -1,7 +1,9 @@
 /* py_binary and py_test: the main file, and the launcher that runs it. */
+#include "analysis/cpu.h"
 #include "analysis/rule/executable.h"
 #include "base/path.h"
 #include "rules/py_target.h"
+#include "rules/windows_launcher.h"
 
 static bool ends_with_path(Str path, Str tail)
 {
@@ -142,19 +144,46 @@ static const Runfiles *gather_runfiles(const PyTarget *py, const PyRuntime *runt
     return runfiles_build(&runfiles, ctx->heap);
 }
 
-static void set_files(const PyTarget *py, const Runfiles *others, const File *zip)
+static bool register_exe(const PyTarget *py, const PyRuntime *runtime, Diag *err)
+{
+    Launch launch = {"python", runtime->path.len ? runtime->path : STR("python"),
+                     .script_suffix = py_builds_zip(py->ctx) ? STR(".zip") : STR("")};
+    if (runtime->file) {
+        launch.interpreter = from_runfiles_top(py, runtime->file);
+        launch.is_runfile = true;
+    }
+    return windows_launcher_register(py->ctx, PY_WINDOWS_LAUNCHER, launch, err);
+}
+
+/* Bazel makes the archive for Windows unless told not to, and packaging scripts read it. Nothing
+ * does for a test or a tool. */
+static bool offers_zip(const RuleContext *ctx)
+{
+    return py_builds_zip(ctx) ||
+           (platform_is_windows(ctx->in.target_platform) && !config_is_exec(ctx->in.config) &&
+            !(ctx->in.rule->rule_class->flags & RULE_TEST) &&
+            str_is(config_string(ctx->in.config, FLAG_BUILD_PYTHON_ZIP), "auto"));
+}
+
+/* `script` is what NAME.exe runs, or NULL. */
+static void set_files(const PyTarget *py, const Runfiles *others, const File *zip,
+                      const File *script)
 {
     RuleContext *ctx = py->ctx;
     FileList files = {0};
     vec_push(ctx->arena, &files, ctx->executable);
     for (size_t i = 0; i < py->srcs.count; i++)
         vec_push(ctx->arena, &files, py->srcs.items[i]);
-    if (py_builds_zip(ctx))
+    if (script && script != zip)
+        vec_push(ctx->arena, &files, script);
+    if (offers_zip(ctx))
         vec_push(ctx->arena, &files, zip);
     ctx->files = files_to_depset(ctx->heap, files);
 
     RunfilesBuilder runfiles = {.arena = ctx->arena};
     runfiles_add_file(&runfiles, ctx->executable);
+    if (script)
+        runfiles_add_file(&runfiles, script);
     runfiles_merge(&runfiles, others);
     ctx->default_runfiles = ctx->data_runfiles = runfiles_build(&runfiles, ctx->heap);
 }
@@ -173,13 +202,17 @@ bool py_program_analyse(RuleContext *ctx, Diag *err)
 
     Str name = sym_str(label_name(ctx->label));
     const File *launcher = ctx->executable = ctx_declare(ctx, name, FILE_OUTPUT);
-    if (py_builds_zip(ctx))
+    bool for_windows = platform_is_windows(ctx->in.target_platform);
+    if (for_windows)
+        ctx->executable = ctx_declare(ctx, str_concat(ctx->arena, name, STR(".exe")), FILE_OUTPUT);
+    else if (py_builds_zip(ctx))
         launcher = ctx_declare(ctx, str_concat(ctx->arena, name, STR(".temp")), FILE_OUTPUT);
-    if (!register_launcher(&py, &runtime, launcher, err))
+    if (!register_launcher(&py, &runtime, launcher, err) ||
+        (for_windows && !register_exe(&py, &runtime, err)))
         return false;
     const Runfiles *runfiles = gather_runfiles(&py, &runtime);
     const File *zip = py_zip_register(&py, launcher, runfiles, runtime.shebang, err);
     if (zip)
-        set_files(&py, runfiles, zip);
+        set_files(&py, runfiles, zip, !for_windows ? NULL : py_builds_zip(ctx) ? zip : launcher);
     return zip != NULL;
 }

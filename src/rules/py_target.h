@@ -22,6 +22,7 @@ enum {
     PY_INTERPRETER_ARGS,
     PY_STAMP,
     PY_LAUNCHER,
+    PY_WINDOWS_LAUNCHER,
     PY_ZIPPER,
     PY_PYTHON_TOP,
     PY_BINARY_ATTR_COUNT
@@ -67,7 +68,7 @@ MUST_USE bool py_program_analyse(RuleContext *ctx, Diag *err);
 bool py_builds_zip(const RuleContext *ctx);
 
 /* Makes NAME.zip of `launcher` and `runfiles`, and offers it as the output group python_zip_file.
- * If the launcher is not ctx->executable, that is made from the archive. */
+ * If the launcher is not ctx->executable, that is made from the archive, except for Windows. */
 const File *py_zip_register(const PyTarget *py, const File *launcher, const Runfiles *runfiles,
                             Str shebang, Diag *err);
 

@@ -1,5 +1,6 @@
 /* A Python program as one archive. The script that writes it reads a runfiles tree, so the two
  * cannot differ. */
+#include "analysis/cpu.h"
 #include "analysis/rule/executable.h"
 #include "rules/py_target.h"
 
@@ -19,9 +20,10 @@ const File *py_zip_register(const PyTarget *py, const File *launcher, const Runf
                          files_to_depset(ctx->heap, (FileList){outputs, 1}));
 
     /* The program's own tree holds the program, which cannot be an input of its own making. */
-    bool makes_program = launcher != ctx->executable;
-    const File *tree = makes_program ? executable_add_other_runfiles(ctx, launcher, runfiles, err)
-                                     : executable_runfiles_tree(ctx);
+    bool is_apart = launcher != ctx->executable;
+    bool makes_program = is_apart && !platform_is_windows(ctx->in.target_platform);
+    const File *tree = is_apart ? executable_add_other_runfiles(ctx, launcher, runfiles, err)
+                                : executable_runfiles_tree(ctx);
     if (!tree)
         return NULL;
 

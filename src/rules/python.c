@@ -4,6 +4,7 @@
 #include "analysis/rule/api.h"
 #include "base/path.h"
 #include "rules/py_target.h"
+#include "rules/windows_launcher.h"
 
 #define PYTHON_PACKAGE "@@bazel_tools//tools/python"
 
@@ -36,6 +37,7 @@ static const AttrDef py_attrs[PY_BINARY_ATTR_COUNT] = {
     [PY_STAMP] = {"stamp", ATTR_INT, 0, "-1", .doc = "Has no effect on Python code, as in Bazel."},
     [PY_LAUNCHER] = {"_launcher", ATTR_LABEL, ATTR_ALLOW_FILES | ATTR_SINGLE_FILE,
                      "@@bazel_tools//tools/python/launcher:launcher.py"},
+    [PY_WINDOWS_LAUNCHER] = WINDOWS_LAUNCHER_ATTR,
     [PY_ZIPPER] = {"_zipper", ATTR_LABEL, ATTR_ALLOW_FILES, "@@bazel_tools//tools/zip:python_zip"},
     [PY_PYTHON_TOP] = {"_py_interpreter", ATTR_LABEL, 0, "--python_top"},
 };

@@ -25,7 +25,8 @@ bool stage_read_flags(Wheel *wheel, Diag *err)
         rename.to = path_normalize(wheel->arena, rename.to);
         if (path_is_absolute(rename.to) || path_is_under(rename.to, STR(".."), NULL))
             return diag_usage(err, "bad-flag-value", options_loc(wheel->options, FLAG_RENAME),
-                              "--rename=" STR_FMT " leads out of the wheel", STR_ARG(pairs.items[i]));
+                              "--rename=" STR_FMT " leads out of the wheel",
+                              STR_ARG(pairs.items[i]));
         vec_push(wheel->arena, &wheel->renames, rename);
     }
     return patterns_read(wheel->options, FLAG_INCLUDE, &wheel->includes, err) &&
@@ -74,8 +75,8 @@ Member *stage_describe(const Wheel *wheel, FileId file)
     Str path = plan_file_path(plan, member->file);
     member->is_source = plan_file(plan, member->file)->kind == FILE_SOURCE &&
                         !str_starts_with(path, STR("external/"));
-    member->source =
-        path_join(wheel->arena, member->is_source ? wheel->layout->workspace : wheel->exec_root, path);
+    member->source = path_join(
+        wheel->arena, member->is_source ? wheel->layout->workspace : wheel->exec_root, path);
     return member;
 }
 
@@ -134,7 +135,7 @@ static bool serves_only_the_build(const Plan *plan, FileId file)
     const PlanAction *action = plan_action(plan, plan_file(plan, file)->producer);
     const PlanTarget *owner = plan_target(plan, action->owner);
     return str_is(plan_str(plan, action->mnemonic), "CppArchive") ||
-           (owner->executable == file && str_is(plan_str(plan, owner->kind), "py_binary"));
+           str_is(plan_str(plan, owner->kind), "py_binary");
 }
 
 static bool offer(Stager *stager, FileId file, Str name, Diag *err)
@@ -146,7 +147,8 @@ static bool offer(Stager *stager, FileId file, Str name, Diag *err)
     if (!str_map_add(wheel->arena, &stager->names, member->name))
         return true;
     vec_push(wheel->arena, &wheel->offered, file);
-    if (plan_file(wheel->plan, file)->kind == FILE_HOST || str_starts_with(member->name, STR("_solib_")))
+    if (plan_file(wheel->plan, file)->kind == FILE_HOST ||
+        str_starts_with(member->name, STR("_solib_")))
         return true; /* such libraries come in by need */
     if (!patterns_match(&wheel->includes, member->name)) {
         if (serves_only_the_build(wheel->plan, file))
@@ -170,8 +172,8 @@ static bool offer_links(Stager *stager, SetId set, bool from_top, Diag *err)
     for (size_t i = 0; i < links.count; i++) {
         const PlanLink *link = plan_link(wheel->plan, links.items[i]);
         Str path = plan_str(wheel->plan, link->path);
-        Str name = from_top ? name_of_runfiles_path(wheel, path)
-                            : name_of_short_path(wheel->arena, path);
+        Str name =
+            from_top ? name_of_runfiles_path(wheel, path) : name_of_short_path(wheel->arena, path);
         if (!offer(stager, link->file, name, err))
             return false;
     }
@@ -213,7 +215,8 @@ static bool offer_target(Stager *stager, const PlanTarget *target, Diag *err)
 static bool lies_in_package(const Stager *stager, Str folder)
 {
     for (; folder.len; folder = path_dirname(folder)) {
-        if (str_map_find(&stager->names, path_join(stager->wheel->arena, folder, STR("__init__.py"))))
+        if (str_map_find(&stager->names,
+                         path_join(stager->wheel->arena, folder, STR("__init__.py"))))
             return true;
     }
     return false;
@@ -310,7 +313,8 @@ static bool stage_the_rest(Stager *stager, Diag *err)
     for (size_t i = 0; i < nearby.count; i++) {
         Str name = nearby.items[i]->name, extension = path_extension(name);
         if ((str_is(extension, "py") || str_is(extension, "pyi")) &&
-            !patterns_match(&wheel->excludes, name) && str_map_add(wheel->arena, &stager->names, name))
+            !patterns_match(&wheel->excludes, name) &&
+            str_map_add(wheel->arena, &stager->names, name))
             vec_push(wheel->arena, &wheel->unstaged, name);
     }
     return true;
@@ -344,9 +348,10 @@ static void report_unstaged(Wheel *wheel)
     if (!names->count)
         return;
     str_list_sort(names);
-    Finding *finding = finding_add(wheel->findings, FINDING_UNSTAGED_PYTHON_FILES, NO_LOC, names->items[0],
-                                   "no target brings %zu Python file%s of the package, so the wheel lacks %s",
-                                   names->count, names->count == 1 ? "" : "s", names->count == 1 ? "it" : "them");
+    Finding *finding =
+        finding_add(wheel->findings, FINDING_UNSTAGED_PYTHON_FILES, NO_LOC, names->items[0],
+                    "no target brings %zu Python file%s of the package, so the wheel lacks %s",
+                    names->count, names->count == 1 ? "" : "s", names->count == 1 ? "it" : "them");
     size_t tests = 0;
     for (size_t i = 0; i < names->count; i++) {
         if (!looks_like_test(names->items[i]))
@@ -357,7 +362,8 @@ static void report_unstaged(Wheel *wheel)
             diag_note(&finding->diag, NO_LOC, STR_FMT, STR_ARG(names->items[i]));
     }
     if (tests > SHOWN_NAMES)
-        diag_note(&finding->diag, NO_LOC, "and %zu more tests, which --json lists", tests - SHOWN_NAMES);
+        diag_note(&finding->diag, NO_LOC, "and %zu more tests, which --json lists",
+                  tests - SHOWN_NAMES);
     diag_fix(&finding->diag, "name their targets, add them with --include=PATTERN, or say that "
                              "they stay out with --exclude=PATTERN");
 }
@@ -370,7 +376,8 @@ bool stage_files(Wheel *wheel, Diag *err)
         note_repository(&stager, plan_target(wheel->plan, requested.items[i]));
     for (size_t i = 0; i < requested.count; i++) {
         const PlanTarget *target = plan_target(wheel->plan, requested.items[i]);
-        if (!(target->flags & (TARGET_TEST | TARGET_SKIPPED)) && !offer_target(&stager, target, err))
+        if (!(target->flags & (TARGET_TEST | TARGET_SKIPPED)) &&
+            !offer_target(&stager, target, err))
             return false;
     }
     for (size_t i = 0; i < stager.candidates.count; i++) {

@@ -20,6 +20,9 @@ IMPORTS: "list[bytes]" = [b"%imports%"]
 MAX_PYTHONPATH = 32_000 if os.name == "nt" else 120_000
 MAX_LINKS = 40
 
+# On Windows the program is NAME.exe, which starts this file.
+TREE_SUFFIX = ".exe.runfiles" if os.name == "nt" else ".runfiles"
+
 # Holds the runfiles tree when this file is started again, to run the program in its own process.
 SECOND_START = "THYME_PYTHON_RUNFILES"
 
@@ -35,7 +38,7 @@ def candidate_trees() -> "list[str]":
     found = []
     path = os.path.abspath(sys.argv[0])
     for _ in range(MAX_LINKS):
-        found += [path + ".runfiles", *enclosing_trees(path)]
+        found += [path + TREE_SUFFIX, *enclosing_trees(path)]
         if not os.path.islink(path):
             break
         folder = os.path.realpath(os.path.dirname(path))
@@ -87,7 +90,8 @@ def prepare(runfiles: str, launcher: str) -> "list[str]":
         os.environ["PYTHONPATH"] = variable
         start = ["-m", MODULE] if MODULE else [os.path.join(runfiles, MAIN)]
     own = OWN_INTERPRETER and os.path.join(runfiles, OWN_INTERPRETER)
-    interpreter = own or INTERPRETER or sys.executable
+    is_foreign = os.name == "nt" and INTERPRETER.startswith("/")  # a path of a cross build
+    interpreter = own or ("" if is_foreign else INTERPRETER) or sys.executable
     return [interpreter, *map(os.fsdecode, OPTIONS), *start, *sys.argv[1:]]
 
 
