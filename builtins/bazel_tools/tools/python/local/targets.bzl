@@ -8,6 +8,7 @@ load("//tools/python/version:settings.bzl", "constant", "minor_of")
 _RUNTIME_TYPE = Label("//tools/python:toolchain_type")
 _CC_TYPE = Label("//tools/python:cc_toolchain_type")
 _MINOR_VERSION = Label("//tools/python/version:named_minor_version")
+_HOST = [Label(name) for name in HOST_CONSTRAINTS]
 
 # Linux takes the first line of a script up to this length.
 _MAX_SHEBANG = 127
@@ -145,7 +146,7 @@ def named_toolchain_targets(runtimes, default_runtimes, exec_compatible_with, ta
             "@%s//:python_runtimes" % name,
             "@%s//:py_cc_toolchain" % name,
             exec_compatible_with = exec_compatible_with.get(name, []),
-            target_compatible_with = [each for given in constraints for each in (HOST_CONSTRAINTS if given == "HOST_CONSTRAINTS" else [given])],
+            target_compatible_with = [each for given in constraints for each in (_HOST if given == "HOST_CONSTRAINTS" else [given])],
             target_settings = ["@%s//:%s" % (name, setting)] + target_settings.get(name, []),
         )
 
