@@ -77,6 +77,7 @@ thyme_find_or_fetch(pcre2 pcre2.h pcre2-8 libpcre2-dev
   c33b418e3b936ee3153de2c61cc638e7e4fe3156022a5c77d0711bcbb9d64f1f)
 if(source)
   thyme_add_release(${source} pcre2 PCRE2_BUILD_PCRE2GREP PCRE2_BUILD_TESTS PCRE2_SHOW_REPORT)
+  set_property(TARGET pcre2-8-static PROPERTY INTERFACE_COMPILE_DEFINITIONS) # the sources have it
   add_library(pcre2 ALIAS pcre2-8-static)
 endif()
 

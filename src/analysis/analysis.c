@@ -292,13 +292,14 @@ static void plan_run_under(Planner *planner)
     report_failure(planner, key, &err);
 }
 
-/* ---- The target platform ---- */
+/* ---- The target platform, and its Python ---- */
 
 /* One that cannot be analysed is left for the targets that need it to report. */
 static void plan_platform(Planner *planner)
 {
     Diag fault = {0};
-    const Configured *platform = graph_get(planner->task, target_platform_key(planner->config), &fault);
+    const Configured *platform =
+        graph_get(planner->task, target_platform_key(planner->config), &fault);
     if (!platform)
         return;
     Value constraints = platform_constraints(platform), setting, value;
@@ -313,6 +314,22 @@ static void plan_platform(Planner *planner)
         PlanInfo *info = plan_edit_info(planner->writer);
         *(str_is(kind, "os") ? &info->os : &info->cpu) = name;
     }
+}
+
+/* A wheel needs no toolchain, so a platform that has none is no fault. */
+static void plan_python(Planner *planner)
+{
+    Label label;
+    TargetId id;
+    Diag fault = {0};
+    if (!load_parse_label(planner->task, STR("@@bazel_tools//tools/python:current_interpreter"),
+                          (PackageId){0}, &label, &fault))
+        return;
+    const Configured *target = graph_get(planner->task, target_key(label, planner->config), &fault);
+    if (!target || target->incompatible || !emit_target(planner->emitter, target, &id, &fault))
+        return;
+    FileId file = emit_file(planner->emitter, files_single(target->files));
+    plan_edit_info(planner->writer)->python = file;
 }
 
 /* ---- The whole ---- */
@@ -342,6 +359,8 @@ static bool plan_request(Planner *planner, Diag *err)
         plan_run_under(planner);
     if (!planner->failures.must_stop && selection.targets.count)
         plan_platform(planner);
+    if (!planner->failures.must_stop && planner->request->goal == GOAL_WHEEL)
+        plan_python(planner);
     return true;
 }
 

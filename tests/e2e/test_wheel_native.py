@@ -167,6 +167,28 @@ def test_the_python_and_abi_tags_follow_the_binaries(ws):
     assert "-py3-none-manylinux" in make_wheel(ws, "//tool")[0].name
 
 
+def test_the_wheel_is_for_the_python_that_the_toolchain_chose(ws):
+    write_package(ws)
+    # It says what this Python says, but for the version.
+    other = f"""
+        #!/bin/sh
+        "{sys.executable}" "$@" | sed 's/"version": \\[3, [0-9]*/"version": [3, 42/'
+    """
+    runtime = """
+        load("@rules_python//python:defs.bzl", "py_runtime_pair")
+        py_runtime(name = "three", interpreter = "other", python_version = "PY3")
+        py_runtime_pair(name = "pair", py3_runtime = ":three")
+        toolchain(name = "toolchain", toolchain = ":pair",
+                  toolchain_type = "@bazel_tools//tools/python:toolchain_type")
+    """
+    ws.write({"py/other": other, "py/BUILD": runtime})
+    assert "-cp342-cp342-" in ws.run("wheel", "--extra_toolchains=//py:toolchain").err
+    assert (
+        "-cp342-cp342-" in ws.run("wheel", f"--action_env=PYTHON_BIN_PATH={ws.root}/py/other").err
+    )
+    assert "[python-not-found]" in ws.run("wheel", "--python=3.41", code=1).err
+
+
 def test_an_extension_that_python_cannot_import_is_refused(ws):
     write_package(ws, name="_other.so")
     result = ws.run("wheel", code=1)

@@ -325,6 +325,11 @@ SetId emit_wanted(Emitter *emitter, const Configured *target, StrList output_gro
     return set;
 }
 
+FileId emit_file(Emitter *emitter, const File *file)
+{
+    return set_writer_file(emitter->sets, file);
+}
+
 /* PyInfo belongs to a folder above this one, so it is known by its name. */
 static Value python_imports(const Configured *target)
 {

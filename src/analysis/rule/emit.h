@@ -18,6 +18,7 @@ MUST_USE bool emit_target(Emitter *emitter, const Configured *target, TargetId *
 /* All that a request for the target builds, given the items of --output_groups. */
 SetId emit_wanted(Emitter *emitter, const Configured *target, StrList output_groups);
 
+FileId emit_file(Emitter *emitter, const File *file);
 PlanPackage emit_package(Emitter *emitter, const Configured *target);
 
 #endif

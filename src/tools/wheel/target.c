@@ -6,7 +6,8 @@
 #include "plan/expand.h"
 #include "tools/audit/manylinux.h"
 
-/* TensorFlow and its kin take their Python from this variable, through their own repository rule. */
+/* TensorFlow and its kin take their Python from this variable, through their own repository rule.
+ */
 static Str python_of_variable(const Wheel *wheel)
 {
     static const FlagId flags[] = {FLAG_ACTION_ENV, FLAG_REPO_ENV};
@@ -22,22 +23,40 @@ static Str python_of_variable(const Wheel *wheel)
     return python;
 }
 
-/* What the Python toolchain has chosen is the text of a file that the plan would write. */
-static bool find_request(const Wheel *wheel, Str *request, Diag *err)
+/* The toolchain's choice is the text of a file that the plan would write. Empty if it has none. */
+static bool python_of_toolchain(const Wheel *wheel, Str *python, Diag *err)
 {
     const Plan *plan = wheel->plan;
-    *request = options_string(wheel->options, FLAG_PYTHON);
-    if (!request->len && plan_info(plan)->python) {
-        PlanCommand command = {0};
-        ActionId action = plan_file(plan, plan_info(plan)->python)->producer;
-        if (!plan_expand(wheel->arena, plan, action, &(ExpandOptions){0}, &command, err))
-            return false;
-        *request = str_trim(command.argv.items[0]);
+    PlanCommand command = {0};
+    *python = STR("");
+    if (!plan_info(plan)->python)
+        return true;
+    if (!plan_expand(wheel->arena, plan, plan_file(plan, plan_info(plan)->python)->producer,
+                     &(ExpandOptions){0}, &command, err))
+        return false;
+    *python = command.argv.items[0];
+    if (str_drop_prefix(python, STR("external/")))
+        *python = path_join(wheel->arena, wheel->layout->external, *python);
+    else if (str_find_char(*python, '/') != STR_NPOS)
+        *python = path_join(wheel->arena, wheel->layout->workspace, *python);
+    return true;
+}
+
+static bool find_request(const Wheel *wheel, Str *request, Diag *err)
+{
+    Str flag = options_string(wheel->options, FLAG_PYTHON);
+    if (flag.len && !python_is_version(flag)) {
+        *request = str_replace(wheel->arena, flag, STR("\\"), STR("/"));
+        if (os_home_dir() && str_drop_prefix(request, STR("~/")))
+            *request = path_join(wheel->arena, str_from(os_home_dir()), *request);
+        else if (str_find_char(*request, '/') != STR_NPOS)
+            *request = path_join(wheel->arena, wheel->layout->working_dir, *request);
+        return true;
     }
-    if (!options_given(wheel->options, FLAG_PYTHON) && (!request->len || str_is(*request, "python3")))
-        *request = python_of_variable(wheel);
-    if (str_find_char(*request, '/') != STR_NPOS)
-        *request = path_normalize(wheel->arena, path_join(wheel->arena, wheel->layout->working_dir, *request));
+    if (!python_of_toolchain(wheel, request, err))
+        return false;
+    if (!request->len || str_is(*request, "python3"))
+        *request = flag.len ? flag : python_of_variable(wheel);
     return true;
 }
 
@@ -93,7 +112,8 @@ static bool check_version(const Wheel *wheel, Diag *err)
     diag_set(err, "python-not-allowed", (Loc){sym_intern(project->file)},
              "the wheel would be for Python %s, but requires-python is '" STR_FMT "'", version.ptr,
              STR_ARG(project->requires_python));
-    return project->pythons.count && diag_fix(err, "pass --python=%s", project->pythons.items[0].ptr);
+    return project->pythons.count &&
+           diag_fix(err, "pass --python=%s", project->pythons.items[0].ptr);
 }
 
 /* A manylinux tag may come without its machine, so that one setting serves several. */
@@ -107,13 +127,15 @@ static bool read_platform_tag(Wheel *wheel, Diag *err)
         wheel->platform_tag = tag;
     } else if (is_linux && manylinux_parse_tag(tag, &glibc, &named) &&
                (!named.len || str_equal(named, machine))) {
-        wheel->platform_tag = str_format(wheel->arena, "manylinux_2_%u_" STR_FMT, glibc, STR_ARG(machine));
+        wheel->platform_tag =
+            str_format(wheel->arena, "manylinux_2_%u_" STR_FMT, glibc, STR_ARG(machine));
         return portability_check_glibc(wheel, err);
     } else {
         diag_usage(err, "bad-flag-value", options_loc(wheel->options, FLAG_PLATFORM_TAG),
                    "the platform tag '" STR_FMT "' does not fit the target, which is " STR_FMT,
                    STR_ARG(tag), STR_ARG(own));
-        return diag_fix(err, "pass --platform_tag=" STR_FMT "%s, or choose the target with --platforms",
+        return diag_fix(err,
+                        "pass --platform_tag=" STR_FMT "%s, or choose the target with --platforms",
                         STR_ARG(own), is_linux ? " or one such as manylinux_2_28" : "");
     }
     return true;

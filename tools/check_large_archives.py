@@ -1,0 +1,106 @@
+"""Writes a wheel and a Python zip above 4 GiB, and ones with 70,000 files, and reads them back.
+
+    python3 -m tools.check_large_archives [--scratch FOLDER] [large | many]
+
+Both need zip64. It takes some minutes and 9 GiB of disk, so CI does not run it. Peak memory is that
+of the largest process, Thyme or one that it starts.
+"""
+
+import argparse
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+
+from tools import projects
+
+MIB = 1 << 20
+LARGE_MIB = 4200
+FILE_COUNT = 70_000
+MEMORY_LIMIT_MIB = 400
+
+BUILD = """\
+py_library(name = "bulk", srcs = ["__init__.py"], data = glob(["data/**"]))
+
+py_binary(name = "main", srcs = ["main.py"], deps = [":bulk"])
+"""
+
+
+def write_large(data: Path) -> None:
+    """Deflate sees 32 KiB at a time, so to it a repeated block is noise."""
+    block = random.Random(1).randbytes(MIB)
+    with (data / "noise").open("wb") as file:
+        for _ in range(LARGE_MIB):
+            file.write(block)
+
+
+def write_many(data: Path) -> None:
+    for number in range(FILE_COUNT):
+        (data / str(number // 1000)).mkdir(exist_ok=True)
+        (data / str(number // 1000) / f"{number}.txt").write_text(f"{number}\n")
+
+
+# Each kind's writer, its number of files, and the least size of an archive of them.
+KINDS: dict[str, tuple[Callable[[Path], None], int, int]] = {
+    "large": (write_large, 1, 1 << 32),
+    "many": (write_many, FILE_COUNT, 1),
+}
+
+
+def run_measured(command: list[str], workspace: Path) -> tuple[float, int]:
+    """Seconds and MiB, by GNU time."""
+    report = workspace.parent / "peak"
+    started = time.monotonic()
+    timed = ["time", "--format=%M", f"--output={report}", *command]
+    subprocess.run(timed, cwd=workspace, check=True)
+    return time.monotonic() - started, int(report.read_text()) // 1024
+
+
+def check(kind: str, scratch: Path) -> bool:
+    write, count, least_size = KINDS[kind]
+    workspace = scratch / "workspace"
+    (workspace / "bulk/data").mkdir(parents=True)
+    for name in ["WORKSPACE", "bulk/__init__.py", "bulk/main.py"]:
+        (workspace / name).touch()
+    (workspace / "bulk/BUILD").write_text(BUILD)
+    write(workspace / "bulk/data")
+
+    thyme = [*projects.thyme(scratch / "out").program, f"--output_base={scratch / 'out'}"]
+    commands = {
+        "dist/bulk-1-py3-none-any.whl": ["wheel", "--wheel_name=bulk", "--wheel_version=1"],
+        "bazel-bin/bulk/main.zip": ["build", "--output_groups=python_zip_file", "//bulk:main"],
+    }
+    held = True
+    for name, command in commands.items():
+        seconds, peak = run_measured([*thyme, *command], workspace)
+        size = os.path.getsize(workspace / name)
+        with zipfile.ZipFile(workspace / name) as archive:
+            found = sum("bulk/data/" in member for member in archive.namelist())
+            is_whole = archive.testzip() is None and found == count and size >= least_size
+        (workspace / name).unlink()
+        holds = is_whole and peak <= MEMORY_LIMIT_MIB
+        figures = f"{size:,} bytes, {found:,} data files, {seconds:.0f} s, {peak} MiB"
+        print(f"{'held' if holds else 'BROKE'}: {kind} {name}: {figures}", flush=True)
+        held &= holds
+    return held
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("kind", nargs="?", choices=list(KINDS), help="by default, both")
+    parser.add_argument("--scratch", help="a folder with room for the files")
+    arguments = parser.parse_args()
+    held = True
+    for kind in [arguments.kind] if arguments.kind else KINDS:
+        with tempfile.TemporaryDirectory(dir=arguments.scratch) as scratch:
+            held &= check(kind, Path(scratch))
+    return 0 if held else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
