@@ -27,12 +27,28 @@ py_cc_toolchain = rule(
     },
 )
 
+def _owned_by(label, info):
+    """A link with dynamic_deps takes only the inputs of targets in `deps`, which a toolchain is not."""
+    inputs = [
+        cc_common.create_linker_input(
+            owner = label,
+            libraries = depset(input.libraries),
+            user_link_flags = input.user_link_flags,
+            additional_inputs = depset(input.additional_inputs),
+        )
+        for input in info.linking_context.linker_inputs.to_list()
+    ]
+    return CcInfo(
+        compilation_context = info.compilation_context,
+        linking_context = cc_common.create_linking_context(linker_inputs = depset(inputs)),
+    )
+
 def _current_py_cc(ctx):
     part = getattr(ctx.toolchains[_CC_TYPE].py_cc_toolchain, ctx.attr.part)
     if not part:
         fail("the Python toolchain for C++ has no '%s'" % ctx.attr.part)
     default = part.providers_map["DefaultInfo"]
-    return [part.providers_map["CcInfo"], DefaultInfo(files = default.files, runfiles = default.default_runfiles)]
+    return [_owned_by(ctx.label, part.providers_map["CcInfo"]), DefaultInfo(files = default.files, runfiles = default.default_runfiles)]
 
 current_py_cc = rule(
     _current_py_cc,
