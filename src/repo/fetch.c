@@ -183,7 +183,8 @@ static bool fetch_declared(Task *task, Sym repo, Str path, Str *root, Diag *err)
 
 bool repo_fetch(Task *task, Sym repo, Str path, Str *root, Diag *err)
 {
-    if (!overlay_covers(repo, path))
+    if (!overlay_covers(repo, path) ||
+        (overlay_gives_way(repo) && (override_of(task, repo).len || sources_is_chosen(task, repo))))
         return fetch_declared(task, repo, path, root, err);
     return graph_get(task, (NodeKey){&shadow_check_kind, .extra = repo.id}, err) &&
            overlay_fetch(task, repo, root, err);

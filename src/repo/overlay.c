@@ -25,6 +25,12 @@ bool overlay_exists(Sym repo)
     return next_file(repo, &at, &file);
 }
 
+/* Unrelated rule sets have gone by this name, and the best known can download toolkits. */
+bool overlay_gives_way(Sym repo)
+{
+    return str_is(sources_builtin_name(repo), "rules_cuda");
+}
+
 bool overlay_hides(Sym repo, Str file)
 {
     /* A built-in BUILD file takes the place of a BUILD.bazel too. */

@@ -15,6 +15,9 @@
 bool overlay_exists(Sym repo);
 bool overlay_hides(Sym repo, Str file);
 
+/* Whether it hides nothing of a repository whose source the workspace itself chooses. */
+bool overlay_gives_way(Sym repo);
+
 /* Whether the path is a built-in file, or a folder in a built-in package. */
 bool overlay_covers(Sym repo, Str path);
 

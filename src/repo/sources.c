@@ -82,6 +82,16 @@ bool sources_find_patched(Task *task, Sym name, const RepoDef **def, Diag *err)
     return *def || !has_modules(task) || modules_find_patched(task, name, def, err);
 }
 
+bool sources_is_chosen(Task *task, Sym name)
+{
+    const ModGraph *graph = repo_state(task)->modules;
+    const ModOverride *override = graph ? mod_find_override(graph->selected.items[0]->file,
+                                                            sym_intern(sources_builtin_name(name)))
+                                        : NULL;
+    return (override && override->kind == OVERRIDE_SOURCE) ||
+           workspace_find(repo_state(task)->workspace, name);
+}
+
 static bool fail_not_visible(Task *task, Str apparent, Sym from, Diag *err)
 {
     if (from.id) {

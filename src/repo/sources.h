@@ -14,6 +14,9 @@ MUST_USE bool sources_find(Task *task, Sym name, const RepoDef **def, Diag *err)
 /* The same for a look at its patches alone. It asks no registry. */
 MUST_USE bool sources_find_patched(Task *task, Sym name, const RepoDef **def, Diag *err);
 
+/* Whether WORKSPACE declares it, or the root module overrides its source: not a registry's. */
+bool sources_is_chosen(Task *task, Sym name);
+
 /* Describes why sources_find gave NULL, and returns false. */
 bool sources_fail_undeclared(Task *task, Sym name, Diag *err);
 

@@ -22,6 +22,10 @@ enum {
     RUN_RESOURCE_SET,
     RUN_TOOLCHAIN,
     RUN_PROGRAM, /* `executable` or `command` */
+    RUN_UNUSED_INPUTS,
+    RUN_DEPENDENCY_FILE,
+    RUN_HEADERS,
+    RUN_SYSTEM_INCLUDE_DIRS,
 };
 
 /* Some change no output here. Runfiles come with the inputs, so `input_manifests` is empty; all
@@ -45,6 +49,10 @@ const Param ctx_run_params[] = {
     SPAWN_PARAMS,
     {"executable", 0, P_REQUIRED | P_NAMED},
     {"unused_inputs_list", T_NONE, P_NAMED, &file_type}, /* without it, only more is rebuilt */
+    /* Thyme's own, for compilers other than the C++ toolchain's. */
+    {"dependency_file", T_NONE, P_NAMED, &file_type},
+    {"headers", T_SEQUENCE | T_DEPSET, P_NAMED},
+    {"system_include_dirs", T_SEQUENCE, P_NAMED},
     {0},
 };
 
@@ -260,11 +268,30 @@ static bool add_program(Spawn *spawn, Value program)
     return add_tool(spawn, program);
 }
 
+static bool add_discovery(Spawn *spawn, const Value *args)
+{
+    Eval *ev = spawn->ctx->ev;
+    Value headers = args[RUN_HEADERS], dirs = args[RUN_SYSTEM_INCLUDE_DIRS];
+    if (!value_is_given(args[RUN_DEPENDENCY_FILE]))
+        return (!value_is_set(headers) && !value_is_set(dirs)) ||
+               eval_fail(ev, "'headers' and 'system_include_dirs' need a 'dependency_file'");
+    ValueSpan items = sequence_items(dirs);
+    for (size_t i = 0; i < items.count; i++) {
+        if (!value_is_string(items.items[i]))
+            return eval_fail(ev, "'system_include_dirs' takes strings, not %s",
+                             value_type_name(items.items[i]));
+    }
+    spawn->spec.depfile = value_as_file(args[RUN_DEPENDENCY_FILE]);
+    spawn->spec.prunable = headers;
+    spawn->spec.system_dirs = dirs;
+    return files_check(ev, headers, "headers");
+}
+
 bool ctx_call_run(Eval *ev, Value self, const Value *args, Value *result)
 {
     Spawn spawn;
     return spawn_begin(&spawn, ev, self, args) && add_program(&spawn, args[RUN_PROGRAM]) &&
-           spawn_end(&spawn, args, result);
+           add_discovery(&spawn, args) && spawn_end(&spawn, args, result);
 }
 
 static bool run_words(Spawn *spawn, const Value *args, Value *result)

@@ -16,7 +16,7 @@ static const struct {
     ValueKind kind;
     FlagId flag; /* FLAG_COUNT for none */
 } settings[] = {
-    {"PYTHON_BIN_PATH", PROGRAM, FLAG_COUNT},
+    {"PYTHON_BIN_PATH", PROGRAM, FLAG_PYTHON},
     {"PYTHON_LIB_PATH", FOLDERS, FLAG_COUNT},
     {"CC", PROGRAM, FLAG_CONFIGURE_CC},
     {"CLANG_COMPILER_PATH", PROGRAM, FLAG_COUNT},

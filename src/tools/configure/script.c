@@ -103,6 +103,10 @@ static void write_features(Setup *setup)
         else if (is_on)
             setup_line(setup, "build --define %s=true", define);
     }
+    if (project_mentions(script, "with_xla_support=%s") &&
+        variable_find(setup->variables, "TF_ENABLE_XLA"))
+        setup_line(setup, "build --define=with_xla_support=%s",
+                   setup_switch(setup, "TF_ENABLE_XLA", true) ? "true" : "false");
 }
 
 static void write_system_libraries(Setup *setup)

@@ -1,0 +1,1 @@
+# Thyme's own implementation. Load the rules from //cuda:defs.bzl.
