@@ -108,6 +108,7 @@ static bool compile_source(const Compilation *c, const File *source, Str name, b
     CcSpawn spawn = {
         .action = action,
         .variables = &variables,
+        .nocopts = c->spec->nocopts,
         .spec = {.mnemonic = STR("CppCompile"),
                  .message = STR("Compiling %{input}"),
                  .outputs = {&object, 1, 1}},

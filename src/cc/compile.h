@@ -12,6 +12,7 @@ typedef struct {
     StrList defines, local_defines;
     Str include_prefix, strip_include_prefix;
     StrList copts, conlyopts, cxxopts;
+    const Regex *nocopts; /* options to leave out, or NULL */
     ContextList deps;
     ContextList implementation_deps; /* seen by these sources, and not passed on */
     bool no_pic_objects, no_plain_objects;

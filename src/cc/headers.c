@@ -66,12 +66,20 @@ static bool link_headers(RuleContext *ctx, const CompileSpec *spec, FileList *he
     return true;
 }
 
+void cc_add_output_folders(const RuleContext *ctx, Str dir, StrList *folders)
+{
+    Str genfiles = config_genfiles_dir(ctx->in.config), bin = config_bin_dir(ctx->in.config);
+    if (!str_equal(genfiles, bin))
+        vec_push(ctx->arena, folders, path_join(ctx->arena, genfiles, dir));
+    vec_push(ctx->arena, folders, path_join(ctx->arena, bin, dir));
+}
+
 static StrList repository_roots(RuleContext *ctx)
 {
     Str root = package_exec_path(ctx->arena, (PackageId){.repo = label_package(ctx->label).repo});
     StrList roots = {0};
     vec_push(ctx->arena, &roots, root.len ? root : STR("."));
-    vec_push(ctx->arena, &roots, path_join(ctx->arena, config_bin_dir(ctx->in.config), root));
+    cc_add_output_folders(ctx, root, &roots);
     return roots;
 }
 

@@ -9,4 +9,7 @@
 CompilationContext *cc_own_context(RuleContext *ctx, const CcFeatures *features,
                                    const CompileSpec *spec, Diag *err);
 
+/* Appends the folders of generated files that stand beside a folder of sources. */
+void cc_add_output_folders(const RuleContext *ctx, Str dir, StrList *folders);
+
 #endif

@@ -1,5 +1,6 @@
 #include "cc/info.h"
 
+#include "cc/legacy.h"
 #include "cc/support/strings.h"
 
 static Value concat_lists(Heap *heap, Value a, Value b)
@@ -92,7 +93,8 @@ const RecordType library_type = {{"LibraryToLink", .hash = hash_library, RECORD_
                                  library_members};
 const RecordType linker_input_type = {{"LinkerInput", .hash = hash_linker_input, RECORD_HOOKS},
                                       linker_input_members};
-const RecordType linking_context_type = {{"LinkingContext", RECORD_HOOKS}, linking_members};
+const RecordType linking_context_type = {
+    {"LinkingContext", .fields = legacy_linking_fields, RECORD_HOOKS}, linking_members};
 const RecordType cc_info_type = {{"CcInfo", .constructor = &cc_info_provider, RECORD_HOOKS},
                                  cc_info_members};
 

@@ -99,6 +99,13 @@ static Fingerprint definition_of(Task *task, const RepoDef *def, Str supplied)
         sources_mapping_fingerprint(task, label_package(def->rule->file->label).repo);
     Fingerprint definition = fingerprint_add(repo_def_fingerprint(def), &mapping, sizeof mapping);
     definition = fingerprint_add_str(definition, task_layout(task)->workspace);
+
+    /* Flags that flip rows often differ from one command to the next, and should not bring on
+     * downloads. So they count only for rules that probe the machine. */
+    const Era *era = options_era(task_options(task));
+    definition = fingerprint_add_str(definition, era_version(task_arena(task), era));
+    if (def->rule->configure)
+        definition = fingerprint_add(definition, era->is_flipped, sizeof era->is_flipped);
     return fingerprint_add_str(definition, supplied);
 }
 

@@ -69,6 +69,7 @@ typedef struct RuleContext {
 
 /* The context behind Starlark's `ctx` or `ctx.actions`, or NULL. */
 RuleContext *value_as_rule_context(Value v);
+RuleContext *eval_rule_context(const Eval *ev); /* NULL if it runs no rule or aspect */
 
 /* ---- Attributes, by their index in the rule's class ---- */
 

@@ -5,6 +5,18 @@
 
 static const char rule_host; /* its address is the EvalHost's kind */
 
+/* The EvalHost's data. */
+typedef struct {
+    RuleState state;
+    RuleContext *ctx;
+} Run;
+
+RuleContext *eval_rule_context(const Eval *ev)
+{
+    const Run *run = eval_host(ev, &rule_host);
+    return run ? run->ctx : NULL;
+}
+
 static bool is_runnable(const RuleContext *ctx)
 {
     return !ctx->in.aspect && (ctx->in.rule->rule_class->flags & (RULE_EXECUTABLE | RULE_TEST));
@@ -161,17 +173,18 @@ static Configured *analyse(RuleContext *ctx, Diag *err)
 
 Configured *rule_run(const RuleInputs *inputs, Diag *err)
 {
-    RuleState state = {.host = {inputs->task}};
-    Eval *ev = eval_begin((EvalHost){&rule_host, &state});
+    Run run = {.state.host = {inputs->task}};
+    Eval *ev = eval_begin((EvalHost){&rule_host, &run});
     RuleContext ctx = {
         .in = *inputs,
         .label = inputs->rule->label,
         .ev = ev,
         .heap = eval_heap(ev),
         .arena = heap_arena(eval_heap(ev)),
-        .state = &state,
+        .state = &run.state,
     };
-    state.package_dir = package_exec_path(ctx.arena, label_package(ctx.label));
+    run.ctx = &ctx;
+    run.state.package_dir = package_exec_path(ctx.arena, label_package(ctx.label));
     Configured *result = analyse(&ctx, err);
     eval_end(ev);
     return result;

@@ -183,10 +183,34 @@ static Value merged_linking_context(Heap *heap, ValueList sets)
     return linking_context_new(heap, linker_inputs_join(heap, (ValueList){0}, sets));
 }
 
-static const Param linking_params[] = {{"linker_inputs", T_DEPSET, P_NAMED | P_REQUIRED}, {0}};
+static const Param linking_params[] = {
+    {"linker_inputs", T_DEPSET | T_NONE, P_NAMED},
+    {"libraries_to_link", T_ITEMS, P_NAMED, .era = ERA_OLD_CC_LINKING_API},
+    {"user_link_flags", T_ITEMS, P_NAMED, .era = ERA_OLD_CC_LINKING_API},
+    {"additional_inputs", T_ITEMS, P_NAMED, .era = ERA_OLD_CC_LINKING_API},
+    {0},
+};
+
+/* The old arguments make one linker input, which belongs to the running rule. */
+static bool create_old_linking_context(Eval *ev, const Value *args, Value *result)
+{
+    const RuleContext *ctx = eval_rule_context(ev);
+    if (!ctx || !starlark_era_has(ERA_OLD_CC_LINKING_API))
+        return eval_fail(ev, "create_linking_context() needs the argument 'linker_inputs'");
+    Value input = VALUE_UNSET, parts[] = {label_value(ctx->label), args[1], args[2], args[3]};
+    if (!create_linker_input(ev, VALUE_UNSET, parts, &input))
+        return false;
+    Value inputs = linker_inputs_join(ctx->heap, (ValueList){&input, 1, 1}, (ValueList){0});
+    *result = linking_context_new(ctx->heap, inputs);
+    return true;
+}
 
 static bool create_linking_context(Eval *ev, UNUSED Value self, const Value *args, Value *result)
 {
+    if (!value_is_given(args[0]))
+        return create_old_linking_context(ev, args, result);
+    if (value_is_given(args[1]) || value_is_given(args[2]) || value_is_given(args[3]))
+        return eval_fail(ev, "give either 'linker_inputs' or the other arguments, not both");
     Value inputs;
     if (!api_set(ev, args[0], "linker_inputs", &linker_input_type.type, &inputs))
         return false;

@@ -21,7 +21,7 @@ static Arena *arena_of(Eval *ev)
 /* ---- Features ---- */
 
 static const Param configure_params[] = {
-    {"ctx", 0, P_NAMED | P_REQUIRED},
+    {"ctx", 0, P_NAMED},
     TOOLCHAIN_PARAM,
     {"requested_features", T_SEQUENCE, P_NAMED},
     {"unsupported_features", T_SEQUENCE, P_NAMED},
@@ -31,7 +31,12 @@ static const Param configure_params[] = {
 
 static bool configure_features(Eval *ev, UNUSED Value self, const Value *args, Value *result)
 {
-    RuleContext *ctx = api_rule_context(ev, args[0]);
+    bool has_ctx = value_is_given(args[0]);
+    RuleContext *ctx = has_ctx ? api_rule_context(ev, args[0]) : eval_rule_context(ev);
+    if (!has_ctx && !(ctx && starlark_era_has(ERA_FEATURES_NEED_NO_CTX))) {
+        eval_fail(ev, "configure_features() needs the argument 'ctx'");
+        return starlark_era_explain(ERA_FEATURES_NEED_NO_CTX, eval_diag(ev));
+    }
     StrList requested = {0}, unsupported = {0};
     if (!ctx || !api_strings(ev, args[2], "requested_features", &requested) ||
         !api_strings(ev, args[3], "unsupported_features", &unsupported))

@@ -11,8 +11,9 @@ enum { MAX_NAME_LENGTH = 255 };
 static void add_escaped(Buf *out, Str text)
 {
     static const char plain[] = "_/\\:@", coded[] = "USBCA";
+    size_t count = sizeof plain - (starlark_era_has(ERA_OLD_LINK_SPELLING) ? 2 : 1);
     for (size_t i = 0; i < text.len; i++) {
-        const char *special = memchr(plain, text.ptr[i], sizeof plain - 1);
+        const char *special = memchr(plain, text.ptr[i], count);
         if (special)
             buf_add_char(out, '_');
         buf_add_char(out, special ? coded[special - plain] : text.ptr[i]);
@@ -48,7 +49,10 @@ static Str subfolder_name(RuleContext *ctx, Str path, SolibNaming naming)
 {
     Buf name = {.arena = ctx->arena};
     if (naming == SOLIB_BY_USER) {
-        add_escaped(&name, str_concat(ctx->arena, STR("_"), label_str(ctx->label)));
+        Str user = label_str(ctx->label);
+        if (starlark_era_has(ERA_OLD_LINK_SPELLING) && str_starts_with(user, STR("@@")))
+            user = str_skip(user, 1);
+        add_escaped(&name, str_concat(ctx->arena, STR("_"), user));
         buf_add(&name, STR("__"));
     }
     add_escaped(&name, str_concat(ctx->arena, STR("_"), path_dirname(path)));
@@ -67,8 +71,9 @@ const File *solib_link(RuleContext *ctx, const CcToolchain *toolchain, const Fil
                        SolibNaming naming, Diag *err)
 {
     /* Bazel names a source's link after its path within its repository. */
-    Str path = library->kind == FILE_SOURCE ? cc_path_in_repository(library)
-                                            : file_root_relative_path(library);
+    Str path = library->kind == FILE_SOURCE && !starlark_era_has(ERA_SOLIB_NAMES_REPOSITORY)
+                   ? cc_path_in_repository(library)
+                   : file_root_relative_path(library);
     Str name = naming == SOLIB_MANGLED
                    ? mangled_name(ctx, path)
                    : path_join(ctx->arena, subfolder_name(ctx, path, naming), path_basename(path));
@@ -105,9 +110,11 @@ static void add_roots(UniqueList *roots, const File *file, Str workspace, Str so
     Arena *arena = roots->arena;
     Str path = file_root_relative_path(file);
     add_unique(roots, str_format(arena, "%s" STR_FMT "/", way_up(arena, path).ptr, STR_ARG(solib)));
-    add_unique(roots, str_format(arena, STR_FMT ".runfiles/" STR_FMT "/" STR_FMT "/",
-                                 STR_ARG(path_basename(path)), STR_ARG(workspace), STR_ARG(solib)));
-    if (str_drop_prefix(&path, STR("external/")))
+    if (starlark_era_has(ERA_RPATH_TO_OWN_RUNFILES))
+        add_unique(roots,
+                   str_format(arena, STR_FMT ".runfiles/" STR_FMT "/" STR_FMT "/",
+                              STR_ARG(path_basename(path)), STR_ARG(workspace), STR_ARG(solib)));
+    if (starlark_era_has(ERA_RPATH_ACROSS_REPOSITORIES) && str_drop_prefix(&path, STR("external/")))
         add_unique(roots, str_format(arena, "%s" STR_FMT "/" STR_FMT "/", way_up(arena, path).ptr,
                                      STR_ARG(workspace), STR_ARG(solib)));
 }

@@ -69,7 +69,8 @@ static DepList all_deps(RuleContext *ctx)
     const Configured *custom_malloc = ctx_dep(ctx, BIN_CUSTOM_MALLOC);
     const Configured *extras[] = {ctx_dep(ctx, BIN_LINK_EXTRA_LIB),
                                   custom_malloc ? custom_malloc : ctx_dep(ctx, BIN_MALLOC)};
-    for (size_t i = 0; i < ARRAY_LEN(extras) && !ctx_bool(ctx, BIN_LINKSHARED); i++) {
+    bool has_extras = !ctx_bool(ctx, BIN_LINKSHARED) || starlark_era_has(ERA_MALLOC_IN_LIBRARIES);
+    for (size_t i = 0; has_extras && i < ARRAY_LEN(extras); i++) {
         if (extras[i])
             vec_push(ctx->arena, &all, extras[i]);
     }
@@ -202,8 +203,7 @@ static bool analyse_program(RuleContext *ctx, Diag *err)
     CcDeps given = {0};
     cc_deps_add(ctx->arena, &given, deps);
     attrs.compile.deps = given.contexts;
-    if (given.has_runfiles_library)
-        cc_define_current_repository(ctx, &attrs.compile);
+    cc_define_current_repository(ctx, &given, &attrs.compile);
     Compiled compiled;
     if (!cc_compile(ctx, features, &attrs.compile, &compiled, err))
         return false;
@@ -232,7 +232,7 @@ static bool analyse_program(RuleContext *ctx, Diag *err)
     ctx->files = set_of_files(ctx->heap, (FileList){&linked.output, 1, 1}, NULL, 0);
     if (spec.makes_library)
         cc_provide_interface_group(ctx, &linked);
-    ctx_provide(ctx, cc_info_new(ctx->heap, compiled.context, VALUE_UNSET));
+    cc_provide_info(ctx, cc_info_new(ctx->heap, compiled.context, VALUE_UNSET));
     cc_provide_compile_groups(ctx, features, &attrs.compile, &compiled, spec.common.objects);
     if (!depset_is_empty(compiled.context->validation_artifacts))
         ctx_add_output_group(ctx, "_validation", compiled.context->validation_artifacts);

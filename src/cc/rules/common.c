@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "cc/file_types.h"
+#include "cc/headers.h"
 #include "cc/support/strings.h"
 
 const CcFeatures *cc_rule_features(RuleContext *ctx, const char *extra, Diag *err)
@@ -45,8 +46,10 @@ void cc_deps_add(Arena *arena, CcDeps *all, DepList deps)
     }
 }
 
-void cc_define_current_repository(RuleContext *ctx, CompileSpec *spec)
+void cc_define_current_repository(RuleContext *ctx, const CcDeps *deps, CompileSpec *spec)
 {
+    if (!deps->has_runfiles_library && !starlark_era_has(ERA_CURRENT_REPOSITORY_EVERYWHERE))
+        return;
     vec_push(ctx->arena, &spec->local_defines,
              str_format(ctx->arena, "BAZEL_CURRENT_REPOSITORY=\"%s\"",
                         sym_cstr(label_package(ctx->label).repo)));
@@ -153,7 +156,7 @@ static bool read_includes(RuleContext *ctx, const CcFeatures *features, StrList 
             return diag_fix(err, "name a folder below it; #include \"...\" already searches it");
         }
         vec_push(arena, out, dir);
-        vec_push(arena, out, path_join(arena, config_bin_dir(ctx->in.config), dir));
+        cc_add_output_folders(ctx, dir, out);
     }
     return true;
 }
@@ -173,6 +176,24 @@ static FileList linker_scripts(RuleContext *ctx)
     return scripts;
 }
 
+static bool read_nocopts(RuleContext *ctx, const CcFeatures *features, const Regex **out, Diag *err)
+{
+    Str written = ctx_string(ctx, CC_NOCOPTS);
+    if (!written.len)
+        return true;
+    if (!starlark_era_has(ERA_NOCOPTS)) {
+        ctx_fail(ctx, CC_NOCOPTS, err,
+                 "options cannot be taken away; turn off the feature that "
+                 "adds them");
+        return starlark_era_explain(ERA_NOCOPTS, err);
+    }
+    StrList pattern = {0};
+    if (!ctx_expand(ctx, CC_NOCOPTS, EXPAND_VARIABLES, features->make_variables, &pattern, err))
+        return false;
+    *out = regex_compile(pattern.items[0], true, err);
+    return *out || ctx_fail(ctx, CC_NOCOPTS, err, STR_FMT, STR_ARG(err->message));
+}
+
 bool cc_read_attrs(RuleContext *ctx, const CcFeatures *features, CcAttrs *out, Diag *err)
 {
     *out = (CcAttrs){.compile.name = sym_str(label_name(ctx->label)),
@@ -185,6 +206,7 @@ bool cc_read_attrs(RuleContext *ctx, const CcFeatures *features, CcAttrs *out, D
            expand(ctx, features, CC_CONLYOPTS, split, &spec->conlyopts, err) &&
            expand(ctx, features, CC_CXXOPTS, split, &spec->cxxopts, err) &&
            expand(ctx, features, CC_LINKOPTS, EXPAND_SPLIT, &out->linkopts, err) &&
+           read_nocopts(ctx, features, &spec->nocopts, err) &&
            read_defines(ctx, features, CC_DEFINES, &spec->defines, err) &&
            read_defines(ctx, features, CC_LOCAL_DEFINES, &spec->local_defines, err) &&
            read_includes(ctx, features, &spec->system_includes, err);

@@ -2,6 +2,7 @@
 #ifndef THYME_CC_RULES_COMMON_H
 #define THYME_CC_RULES_COMMON_H
 
+#include "cc/legacy.h"
 #include "cc/link/link.h"
 
 enum {
@@ -42,7 +43,7 @@ enum {
     [CC_ADDITIONAL_LINKER_INPUTS] = {"additional_linker_inputs", ATTR_LABEL_LIST,                  \
                                      ATTR_ALLOW_FILES, .doc = "Files that linkopts name."},        \
     [CC_WIN_DEF_FILE] = CC_WIN_DEF_FILE_ATTR,                                                      \
-    [CC_NOCOPTS] = {"nocopts", ATTR_STRING, ATTR_REFUSED, .doc = "Removed in Bazel 1.0."},         \
+    [CC_NOCOPTS] = {"nocopts", ATTR_STRING, .doc = "A pattern of compiler options to leave out."}, \
     [CC_HDRS_CHECK] = {"hdrs_check", ATTR_STRING, .doc = "Has no effect, as in Bazel."}
 
 #define CC_WIN_DEF_FILE_ATTR                                                                       \
@@ -73,7 +74,7 @@ typedef struct {
 MUST_USE bool cc_read_attrs(RuleContext *ctx, const CcFeatures *features, CcAttrs *out, Diag *err);
 
 /* Gives the sources what @bazel_tools//tools/cpp/runfiles needs to know of their repository. */
-void cc_define_current_repository(RuleContext *ctx, CompileSpec *spec);
+void cc_define_current_repository(RuleContext *ctx, const CcDeps *deps, CompileSpec *spec);
 
 Objects objects_concat(Arena *arena, Objects first, Objects second);
 

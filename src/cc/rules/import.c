@@ -125,8 +125,8 @@ static bool analyse_import(RuleContext *ctx, Diag *err)
 
     const CompilationContext *context = compilation_contexts_merge(
         ctx->heap, (ContextList){&compiled.context, 1, 1}, deps.contexts);
-    ctx_provide(ctx, cc_info_new(ctx->heap, context,
-                                 linker_inputs_join(ctx->heap, inputs, deps.linker_inputs)));
+    cc_provide_info(ctx, cc_info_new(ctx->heap, context,
+                                     linker_inputs_join(ctx->heap, inputs, deps.linker_inputs)));
 
     RunfilesBuilder runfiles = {.arena = ctx->arena};
     ctx_add_data_runfiles(ctx, IMPORT_DATA, &runfiles);

@@ -222,8 +222,7 @@ static bool compile(RuleContext *ctx, const CcFeatures *features, CompileSpec *s
     cc_deps_add(ctx->arena, &deps, ctx_deps(ctx, LIB_IMPLEMENTATION_DEPS));
     spec->implementation_deps = deps.contexts;
     *dep_inputs = deps.linker_inputs;
-    if (deps.has_runfiles_library)
-        cc_define_current_repository(ctx, spec);
+    cc_define_current_repository(ctx, &deps, spec);
 
     spec->public_headers = public_headers(ctx);
     spec->textual_headers = ctx_files(ctx, LIB_TEXTUAL_HDRS);
@@ -289,7 +288,7 @@ static bool analyse_library(RuleContext *ctx, Diag *err)
     Value input = value_object(linker_input_new(ctx->heap, ctx->label, libraries, attrs.linkopts,
                                                 spec.common.additional_inputs));
     Value inputs = linker_inputs_join(ctx->heap, (ValueList){&input, 1, 1}, dep_inputs);
-    ctx_provide(ctx, cc_info_new(ctx->heap, compiled.context, inputs));
+    cc_provide_info(ctx, cc_info_new(ctx->heap, compiled.context, inputs));
     provide_hidden_group(ctx, cc_provide_compile_groups(ctx, features, &attrs.compile, &compiled,
                                                         spec.common.objects));
     provide_runfiles(ctx, libraries);

@@ -7,6 +7,7 @@ typedef struct {
     Arena *arena;
     Command *command; /* NULL to keep all in `words` */
     StrList words;    /* not yet in the command */
+    WordFilter filter;
     Diag *err;
 } Expansion;
 
@@ -72,7 +73,7 @@ static bool fill_template(Expansion *ex, const Template *template, const Variabl
 
 static bool expand_flag(Expansion *ex, const Template *flag, const Variables *scope)
 {
-    if (ex->command && flag->sole_variable.len) {
+    if (ex->command && flag->sole_variable.len && !ex->filter.part && !ex->filter.dropped) {
         const Var *var = variables_find(scope, flag->sole_variable);
         if (var && var->kind == VAR_FILE) {
             add_file(ex, var->file, flag->format);
@@ -82,7 +83,8 @@ static bool expand_flag(Expansion *ex, const Template *flag, const Variables *sc
     Str word;
     if (!fill_template(ex, flag, scope, &word))
         return false;
-    vec_push(ex->arena, &ex->words, word);
+    if (word_filter_passes(&ex->filter, &word))
+        vec_push(ex->arena, &ex->words, word);
     return true;
 }
 
@@ -159,6 +161,7 @@ typedef struct GroupMapper {
     const FlagGroup *group;
     const Projection *projection;
     uint32_t mode;
+    WordPart part;
     bool usable;
     const struct GroupMapper *next; /* of the same group */
 } GroupMapper;
@@ -170,7 +173,7 @@ static void map_item(const ArgMapper *self, Value item, Arena *arena, StrList *w
     mapper->projection->project(item, mapper->mode, arena, &items);
 
     Diag err = {0};
-    Expansion ex = {.arena = arena, .words = *words, .err = &err};
+    Expansion ex = {.arena = arena, .words = *words, .filter = {mapper->part}, .err = &err};
     bool expanded = expand_items(&ex, mapper->group, NULL, items);
     assert(expanded);
     (void)expanded;
@@ -188,7 +191,8 @@ static bool can_map(Arena *arena, const FlagGroup *group, const Projection *proj
 }
 
 /* NULL if the group must be expanded item by item. */
-static const ArgMapper *mapper_for(Arena *arena, const FlagGroup *group, const Sequence *sequence)
+static const ArgMapper *mapper_for(Arena *arena, const FlagGroup *group, const Sequence *sequence,
+                                   WordPart part)
 {
     static OsMutex lock;
     static IntMap by_group;
@@ -196,13 +200,15 @@ static const ArgMapper *mapper_for(Arena *arena, const FlagGroup *group, const S
     os_mutex_lock(&lock);
     MapValue *first = int_map_put(NULL, &by_group, pointer_key(group), NULL);
     const GroupMapper *mapper = first->constant;
-    while (mapper && (mapper->projection != sequence->projection || mapper->mode != sequence->mode))
+    while (mapper && (mapper->projection != sequence->projection ||
+                      mapper->mode != sequence->mode || mapper->part != part))
         mapper = mapper->next;
     if (!mapper) {
         GroupMapper made = {.base = {map_item},
                             .group = group,
                             .projection = sequence->projection,
                             .mode = sequence->mode,
+                            .part = part,
                             .usable = can_map(arena, group, sequence->projection),
                             .next = first->constant};
         mapper = first->constant = arena_copy(arena_forever(), &made, sizeof made);
@@ -216,8 +222,9 @@ static bool expand_sequence(Expansion *ex, const FlagGroup *group, const Variabl
 {
     bool is_cheap = depset_is_empty(sequence->set) ||
                     (sequence->projection == &plain_projection && set_is_small(sequence->set));
-    const ArgMapper *mapper =
-        ex->command && !is_cheap ? mapper_for(ex->arena, group, sequence) : NULL;
+    const ArgMapper *mapper = ex->command && !is_cheap && !ex->filter.dropped
+                                  ? mapper_for(ex->arena, group, sequence, ex->filter.part)
+                                  : NULL;
     if (!mapper)
         return expand_items(ex, group, scope, sequence_flatten(ex->arena, sequence));
 
@@ -245,16 +252,19 @@ static bool expand_group(Expansion *ex, const FlagGroup *group, const Variables 
 
 static bool expand_groups(Expansion *ex, GroupList groups, const Variables *variables)
 {
+    const Regex *dropped = ex->filter.dropped;
     for (size_t i = 0; i < groups.count; i++) {
+        ex->filter.dropped = groups.items[i]->is_unfiltered ? NULL : dropped;
         if (!expand_group(ex, groups.items[i], variables))
             return false;
     }
     return true;
 }
 
-bool expand_to_command(GroupList groups, const Variables *variables, Command *command, Diag *err)
+bool expand_to_command(GroupList groups, const Variables *variables, WordFilter filter,
+                       Command *command, Diag *err)
 {
-    Expansion ex = {.arena = command->arena, .command = command, .err = err};
+    Expansion ex = {.arena = command->arena, .command = command, .filter = filter, .err = err};
     if (!expand_groups(&ex, groups, variables))
         return false;
     flush_words(&ex);

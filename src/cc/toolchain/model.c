@@ -150,6 +150,16 @@ static bool check_defined(const CcConfig *config, const Selectable *user, StrLis
     return true;
 }
 
+static void mark_unfiltered(CcConfig *config)
+{
+    size_t index = cc_config_find(config, STR("unfiltered_compile_flags"));
+    Selectable *feature = index == NO_SELECTABLE ? NULL : &config->selectables.items[index];
+    for (size_t i = 0; feature && i < feature->flag_sets.count; i++) {
+        for (size_t j = 0; j < feature->flag_sets.items[i].groups.count; j++)
+            feature->flag_sets.items[i].groups.items[j].is_unfiltered = true;
+    }
+}
+
 bool cc_config_finish(CcConfig *config, Diag *err)
 {
     for (size_t i = 0; i < config->selectables.count; i++) {
@@ -170,6 +180,7 @@ bool cc_config_finish(CcConfig *config, Diag *err)
                 return false;
         }
     }
+    mark_unfiltered(config);
     return true;
 }
 

@@ -30,6 +30,7 @@ typedef struct FlagGroup {
     Str iterate_over;
     Str if_available, if_not_available, if_true, if_false;
     Str if_equal, if_equal_value;
+    bool is_unfiltered; /* by nocopts; set by cc_config_finish */
 } FlagGroup;
 
 /* Whether what the group makes of an item depends on that item alone, and on no text in it but

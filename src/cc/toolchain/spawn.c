@@ -47,6 +47,13 @@ static bool param_file_arg(Arena *arena, const CcFeatures *features, const CcSpa
     return true;
 }
 
+static bool is_split(const CcFeatures *features, CcAction action)
+{
+    return starlark_era_has(ERA_SPLIT_LINK_COMMAND) && action >= CC_LINK_EXECUTABLE &&
+           action <= CC_LINK_NODEPS_DYNAMIC && !cc_feature_enabled(features, "targets_windows") &&
+           !str_list_has(features->requested, STR("do_not_split_linking_cmdline"));
+}
+
 static bool make_command(Arena *arena, const CcFeatures *features, CcSpawn *spawn, Diag *err)
 {
     const Recipe *recipe = &features->recipes[spawn->action];
@@ -56,10 +63,19 @@ static bool make_command(Arena *arena, const CcFeatures *features, CcSpawn *spaw
 
     Arg param_file;
     bool has_param_file = param_file_arg(arena, features, spawn, &param_file);
+    WordFilter filter = {.dropped = spawn->nocopts};
+    if (has_param_file && is_split(features, spawn->action)) {
+        filter.part = WORDS_FOR_DRIVER;
+        if (!expand_to_command(recipe->groups, spawn->variables, filter, command, err))
+            return false;
+        filter.part = WORDS_FOR_LINKER;
+        param_file.flags = ARG_ALWAYS;
+        param_file.format = STR("-Wl,@%s");
+    }
     if (has_param_file)
         command_add_arg(command, param_file);
     size_t first = command->args.count;
-    if (!expand_to_command(recipe->groups, spawn->variables, command, err))
+    if (!expand_to_command(recipe->groups, spawn->variables, filter, command, err))
         return false;
     if (has_param_file)
         command->args.items[first - 1].count = (uint32_t)(command->args.count - first);

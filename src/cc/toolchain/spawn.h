@@ -7,6 +7,7 @@
 typedef struct {
     CcAction action;
     const Variables *variables;
+    const Regex *nocopts; /* or NULL */
     FileList inputs;
     Value input_set; /* a depset, or unset */
 

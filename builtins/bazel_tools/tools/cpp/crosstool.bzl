@@ -2,6 +2,7 @@
 
 load(
     "//tools/build_defs/cc:action_names.bzl",
+    "ACTION_NAMES",
     "ALL_CC_COMPILE_ACTION_NAMES",
     "ALL_CC_LINK_ACTION_NAMES",
     "ALL_CPP_COMPILE_ACTION_NAMES",
@@ -25,7 +26,10 @@ load(
 )
 load(":legacy_features.bzl", "with_legacy_features")
 
-_FOREVER = range(1 << 30)
+_PROGRAMS = CC_LINK_EXECUTABLE_ACTION_NAMES
+
+# The reader refuses more.
+_MAX_GROUP_DEPTH = 32
 
 def _group(group, inner, needed):
     """A flag_group has one condition of each kind, so the others become groups around it."""
@@ -55,11 +59,10 @@ def _groups(of_set):
     groups = list(of_set.flag_group)
     top_count = len(groups)
     first_inner = []
-    for i in _FOREVER:
-        if i == len(groups):
-            break
-        first_inner.append(len(groups))
-        groups.extend(groups[i].flag_group)
+    for _ in range(_MAX_GROUP_DEPTH + 1):
+        for group in groups[len(first_inner):]:
+            first_inner.append(len(groups))
+            groups.extend(group.flag_group)
     for i in reversed(range(len(groups))):
         inner = groups[first_inner[i]:first_inner[i] + len(groups[i].flag_group)]
         needed = of_set.expand_if_all_available if i < top_count else []
@@ -132,24 +135,25 @@ def _by_mode(toolchain, modes, actions, field):
         sets += _plain(actions, getattr(block, field), name)
     return sets
 
+def _legacy_link_flags(toolchain, modes):
+    """A shared library gets the flags of DYNAMIC, however it links its dependencies."""
+    sets = _by_mode(toolchain, modes, ALL_CC_LINK_ACTION_NAMES, "linker_flag")
+    for block, name in _modes(toolchain.linking_mode_flags):
+        sets += _plain(_PROGRAMS, block.linker_flag, name)
+        if block.mode == "DYNAMIC":
+            sets += _plain(DYNAMIC_LIBRARY_LINK_ACTION_NAMES, block.linker_flag)
+    sets += _plain([ACTION_NAMES.cpp_link_dynamic_library], toolchain.dynamic_library_linker_flag)
+    return sets + _plain(_PROGRAMS, toolchain.test_only_linker_flag, expand_if_true = "is_cc_test")
+
 def _legacy_flag_sets(toolchain):
     """By the name of the feature that passes them on."""
     modes = _modes(toolchain.compilation_mode_flags)
-    link_modes = modes + _modes(toolchain.linking_mode_flags)
     return {
         "legacy_compile_flags": (
             _by_mode(toolchain, modes, ALL_CC_COMPILE_ACTION_NAMES, "compiler_flag") +
             _by_mode(toolchain, modes, ALL_CPP_COMPILE_ACTION_NAMES, "cxx_flag")
         ),
-        "legacy_link_flags": (
-            _by_mode(toolchain, link_modes, ALL_CC_LINK_ACTION_NAMES, "linker_flag") +
-            _plain(DYNAMIC_LIBRARY_LINK_ACTION_NAMES, toolchain.dynamic_library_linker_flag) +
-            _plain(
-                CC_LINK_EXECUTABLE_ACTION_NAMES,
-                toolchain.test_only_linker_flag,
-                expand_if_true = "is_cc_test",
-            )
-        ),
+        "legacy_link_flags": _legacy_link_flags(toolchain, modes),
         "unfiltered_compile_flags": _plain(
             ALL_CC_COMPILE_ACTION_NAMES,
             toolchain.unfiltered_cxx_flag,

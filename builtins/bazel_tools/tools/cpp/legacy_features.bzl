@@ -60,6 +60,16 @@ _NAME = "%{libraries_to_link.name}"
 _WHOLE = "libraries_to_link.is_whole_archive"
 _OBJECTS = each("libraries_to_link.object_files", "%{libraries_to_link.object_files}")
 
+def _if_whole(flag):
+    """Objects are linked whole in any case, so later Bazels leave the flag out for them."""
+    if native._era_has("OLD_LINK_SPELLING"):
+        return flag_group(flags = [flag], expand_if_true = _WHOLE)
+    return _for_type("static_library", [flag], expand_if_true = _WHOLE)
+
+_ORIGIN = "$ORIGIN/%{runtime_library_search_directories}"
+_USES_XLINKER = native._era_has("RPATH_TO_OWN_RUNFILES")
+_RPATH = ["-Xlinker", "-rpath", "-Xlinker", _ORIGIN] if _USES_XLINKER else ["-Wl,-rpath," + _ORIGIN]
+
 ARCHIVER_GROUPS = [
     flag_group(flags = ["rcsD"]),
     _given("output_execpath", "%{output_execpath}"),
@@ -112,27 +122,23 @@ _FIRST = [
     simple_feature("output_execpath_flags", _LINK, [
         _given("output_execpath", "-o", "%{output_execpath}"),
     ]),
-    simple_feature("runtime_library_search_directories", _LINK, [each(
-        "runtime_library_search_directories",
-        "-Xlinker",
-        "-rpath",
-        "-Xlinker",
-        "$ORIGIN/%{runtime_library_search_directories}",
-    )]),
+    simple_feature("runtime_library_search_directories", _LINK, [
+        each("runtime_library_search_directories", *_RPATH),
+    ]),
     simple_feature("library_search_directories", _LINK, [
         each("library_search_directories", "-L%{library_search_directories}"),
     ]),
     simple_feature("archiver_flags", _ARCHIVE, ARCHIVER_GROUPS),
     simple_feature("libraries_to_link", _LINK, [_each_library([
         _for_type("object_file_group", ["-Wl,--start-lib"], expand_if_false = _WHOLE),
-        _for_type("static_library", ["-Wl,-whole-archive"], expand_if_true = _WHOLE),
+        _if_whole("-Wl,-whole-archive"),
         _for_type("object_file_group", flag_groups = [_OBJECTS]),
         _for_type("object_file", [_NAME]),
         _for_type("interface_library", [_NAME]),
         _for_type("static_library", [_NAME]),
         _for_type("dynamic_library", ["-l" + _NAME]),
         _for_type("versioned_dynamic_library", ["-l:" + _NAME]),
-        _for_type("static_library", ["-Wl,-no-whole-archive"], expand_if_true = _WHOLE),
+        _if_whole("-Wl,-no-whole-archive"),
         _for_type("object_file_group", ["-Wl,--end-lib"], expand_if_false = _WHOLE),
     ])]),
     simple_feature("force_pic_flags", CC_LINK_EXECUTABLE_ACTION_NAMES, [

@@ -88,11 +88,19 @@ _CLANG_WARNINGS = ["-Wthread-safety", "-Wself-assign"] + _WARNINGS
 
 _HARDENING = ["-Wl,-no-as-needed", "-Wl,-z,relro,-z,now"]
 
-_LINK_LIBS = [
+_IS_OLD_SPELLING = native._era_has("OLD_LINK_SPELLING")
+
+_RUNTIME = ["-lstdc++", "-lm"]
+_LINK_LIBS = _RUNTIME if _IS_OLD_SPELLING else [
     flag
-    for library in ["-lstdc++", "-lm"]
+    for library in _RUNTIME
     for flag in ["-Wl,--push-state,-as-needed", library, "-Wl,--pop-state"]
 ]
+
+def _cxx_standard():
+    if native._era_has("CXX_17"):
+        return "-std=c++17"
+    return "-std=c++0x" if native._era_has("CXX_11") else "-std=c++14"
 
 def _find_compiler(repository_ctx, overriden_tools):
     """Returns its path, and "clang", "gcc" or "compiler"."""
@@ -110,7 +118,7 @@ def _find_compiler(repository_ctx, overriden_tools):
 
 def _find_linker(repository_ctx, cc, is_clang):
     """Returns the value of -fuse-ld for a linker that has --start-lib, or None."""
-    for linker in ["lld", "gold"]:
+    for linker in ["lld", "gold"] if native._era_has("PREFERS_LLD") else ["gold"]:
         # Looking it up makes a later installation count as a change.
         repository_ctx.which("ld." + linker)
         result = ask(repository_ctx, cc, "-fuse-ld=" + linker, "-Wl,--version", "-v")
@@ -121,7 +129,7 @@ def _find_linker(repository_ctx, cc, is_clang):
 def _compile_settings(repository_ctx, cc, is_clang):
     search = {name: repository_ctx.getenv(name, "") for name in _SEARCH_VARIABLES}
     conly = flags_in(repository_ctx, "BAZEL_CONLYOPTS", [])
-    cxx = flags_in(repository_ctx, "BAZEL_CXXOPTS", ["-std=c++14"])
+    cxx = flags_in(repository_ctx, "BAZEL_CXXOPTS", [_cxx_standard()])
     keep_paths = ["-no-canonical-prefixes" if is_clang else "-fno-canonical-system-headers"]
     warnings = _CLANG_WARNINGS if is_clang else _WARNINGS
 
@@ -157,12 +165,13 @@ def _link_settings(repository_ctx, cc, is_clang, ld):
     linker = _find_linker(repository_ctx, cc, is_clang)
     flags = ["-fuse-ld=" + linker] if linker else []
     dirs = [cc.rpartition("/")[0]] + ([] if linker else [ld.rpartition("/")[0]])
-    flags += ["-B" + dir for dir in {dir: None for dir in dirs}]
-    flags += _HARDENING
+    search = ["-B" + dir for dir in {dir: None for dir in dirs}]
+    flags += _HARDENING + search if _IS_OLD_SPELLING else search + _HARDENING
     flags += [] if is_clang else ["-pass-exit-codes"]
+    first, last = (_RUNTIME, []) if native._era_has("RUNTIME_IN_LINKOPTS") else ([], _LINK_LIBS)
     return dict(
-        link_flags = flags + flags_in(repository_ctx, "BAZEL_LINKOPTS", []),
-        link_libs = flags_in(repository_ctx, "BAZEL_LINKLIBS", _LINK_LIBS),
+        link_flags = flags + flags_in(repository_ctx, "BAZEL_LINKOPTS", first),
+        link_libs = flags_in(repository_ctx, "BAZEL_LINKLIBS", last),
         opt_link_flags = ["-Wl,--gc-sections"],
         supports_start_end_lib = linker != None,
     )
@@ -183,11 +192,12 @@ def configure_unix_toolchain(repository_ctx, cpu_value, overriden_tools):
     } | overriden_tools | {"gcc": cc, "parse_headers": "cc_wrapper.sh"}
     repository_ctx.file("cc_wrapper.sh", _HEADER_PARSER % cc.replace("'", "'\\''"))
 
+    compiler = family if native._era_has("NAMED_COMPILER") else "compiler"
     settings = {
         name: repository_ctx.getenv(variable, "local")
         for name, variable in _DESCRIPTIONS.items()
     } | dict(
-        compiler = repository_ctx.getenv("BAZEL_COMPILER", family),
+        compiler = repository_ctx.getenv("BAZEL_COMPILER", compiler),
         cpu = repository_ctx.getenv("BAZEL_TARGET_CPU", cpu_value),
         tool_paths = tools,
     )

@@ -51,6 +51,10 @@ def _sanitizer(name, checks, *more):
     compile = ["-fno-omit-frame-pointer", "-fno-sanitize-recover=all", option] + list(more)
     return feature(name, flag_sets = [_flags(_COMPILE, compile), _flags(_LINK, [option])])
 
+def _link_steps(*names):
+    """Where links were split, these kept the places that every toolchain has for them."""
+    return [] if native._era_has("SPLIT_LINK_COMMAND") else legacy(*names)
+
 def _features(attr):
     abilities = [
         "archive_param_file",
@@ -61,6 +65,7 @@ def _features(attr):
     switches = ["dbg", "opt", "static_link_cpp_runtimes"]
     switches += ["parse_headers"] if "parse_headers" in attr.tool_paths else []
 
+    no_dates = env_set(_LINK + _ARCHIVE, [env_entry("ZERO_AR_DATE", "1")])
     bare = [feature(name, enabled = name in abilities) for name in abilities + switches]
     return bare + [
         feature("default_compile_flags", enabled = True, flag_sets = [
@@ -78,7 +83,7 @@ def _features(attr):
             flags = ["-Wl,-Map=%{output_execpath}.map"],
             expand_if_available = "output_execpath",
         )]),
-    ] + legacy(
+    ] + _link_steps(
         "output_execpath_flags",
         "runtime_library_search_directories",
         "library_search_directories",
@@ -96,9 +101,9 @@ def _features(attr):
                 _flags(_LINK, attr.link_flags),
                 _flags(_LINK, attr.opt_link_flags, only_with = "opt"),
             ],
-            env_sets = [env_set(_LINK + _ARCHIVE, [env_entry("ZERO_AR_DATE", "1")])],
+            env_sets = [] if native._era_has("OLD_LINK_SPELLING") else [no_dates],
         ),
-    ] + legacy("libraries_to_link", "user_link_flags") + [
+    ] + _link_steps("libraries_to_link", "user_link_flags") + [
         simple_feature("default_link_libs", _LINK, _groups(attr.link_libs), enabled = True),
     ] + legacy("static_libgcc", "user_compile_flags", "sysroot") + [
         feature("unfiltered_compile_flags", enabled = True, flag_sets = [
