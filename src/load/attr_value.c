@@ -158,7 +158,7 @@ static bool convert_list(const Conversion *c, AttrType type, Value value, Value 
     if (value_is_depset(value)) {
         ValueList flat = depset_flatten(heap_arena(eval_heap(c->ev)), value);
         items = (ValueSpan){flat.items, flat.count};
-    } else if (!value_has_type(value, T_SEQUENCE | T_RANGE | T_DICT)) {
+    } else if (!value_has_type(value, T_SEQUENCE) && !value_type(value)->iterate) {
         return fail_type(c, type, value);
     } else if (!eval_items(c->ev, value, &items)) {
         return false;

@@ -30,7 +30,9 @@ static const RuleDef rules[] = {
     RULE_WITH("android_local_test", RULE_TEST, NULL),
     RULE("android_sdk"),
     RULE("android_tools_defaults_jar"),
+    RULE("apple_binary"),
     RULE("apple_cc_toolchain"),
+    RULE("apple_static_library"),
     RULE("available_xcodes"),
     RULE("cc_libc_top_alias"),
     RULE("cc_static_library"),
@@ -51,11 +53,17 @@ static const RuleDef rules[] = {
     RULE("java_plugins_flag_alias"),
     RULE("java_proto_library"),
     RULE("java_runtime"),
+    RULE("java_runtime_alias"),
+    RULE("java_runtime_suite"),
     RULE_WITH("java_test", RULE_TEST, JAVA_BINARY_OUTPUTS),
     RULE("java_toolchain"),
     RULE("memprof_profile"),
+    RULE("objc_bundle"),
+    RULE("objc_bundle_library"),
+    RULE("objc_framework"),
     RULE("objc_import"),
     RULE("objc_library"),
+    RULE("objc_proto_library"),
     RULE("propeller_optimize"),
     RULE_WITH("py_binary", RULE_EXECUTABLE, NULL),
     RULE("py_library"),
@@ -103,8 +111,8 @@ static const Namespace platform = {
 
 static const Namespace apple_common = {
     "apple_common",
-    "AppleDebugOutputs AppleDynamicFramework AppleExecutableBinary Objc XcodeProperties "
-    "XcodeVersionConfig",
+    "AppleDebugOutputs AppleDylibBinary AppleDynamicFramework AppleExecutableBinary "
+    "AppleLoadableBundleBinary AppleStaticLibrary Objc XcodeProperties XcodeVersionConfig",
     "apple_host_system_env apple_toolchain dotted_version link_multi_arch_binary "
     "link_multi_arch_static_library multi_arch_split new_dynamic_framework_provider "
     "new_executable_binary_provider new_objc_provider target_apple_env",
@@ -148,6 +156,16 @@ static Value function_new(Str name)
     Function *function = heap_new(heap_frozen(), &function_type, sizeof *function);
     function->name = name;
     return value_object(function);
+}
+
+static Value refusing_aspect(Str name)
+{
+    Aspect *aspect = aspect_new();
+    aspect->name = sym_intern(name);
+    aspect->file = label_from_literal("@@bazel_tools//tools:BUILD");
+    aspect->implementation = function_new(name);
+    vec_push(arena_forever(), &aspect->exec_groups, (ExecGroup){0});
+    return value_object(aspect);
 }
 
 typedef struct {
@@ -199,6 +217,7 @@ void foreign_install(Loader *loader)
     Members apple = {0}, java = {0};
     add_member(&apple, STR("platform"), make_namespace(&platform, (Members){0}));
     add_member(&apple, STR("platform_type"), make_namespace(&platform_type, (Members){0}));
+    add_member(&apple, STR("objc_proto_aspect"), refusing_aspect(STR("objc_proto_aspect")));
     add_member(&java, STR("provider"), scope_get(loader->bzl_scope, STR("JavaInfo")));
     add_member(&java, STR("JavaPluginInfo"), scope_get(loader->bzl_scope, STR("JavaPluginInfo")));
     add_namespace(loader, &apple_common, apple);

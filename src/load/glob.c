@@ -247,7 +247,10 @@ static bool glob_files(Eval *ev, UNUSED Value self, const Value *args, Value *re
     bool allow_empty = value_is_set(args[3])
                            ? value_truth(args[3])
                            : !options_era_has(task_options(eval_task(ev)), ERA_EMPTY_GLOB_FAILS);
-    return run(ev, "glob", &glob, args, allow_empty, result);
+    if (run(ev, "glob", &glob, args, allow_empty, result))
+        return true;
+    bool is_by_era = !value_is_set(args[3]) && str_is(STR("empty-glob"), eval_diag(ev)->name);
+    return is_by_era && starlark_era_explain(ERA_EMPTY_GLOB_FAILS, eval_diag(ev));
 }
 
 static bool subpackages(Eval *ev, UNUSED Value self, const Value *args, Value *result)

@@ -38,7 +38,7 @@ static bool make_attrs(Eval *ev, Value declared, AttrList *attrs)
     return true;
 }
 
-enum { RULE_IMPLEMENTATION, RULE_ATTRS, RULE_LOCAL, RULE_ENVIRON, RULE_CONFIGURE };
+enum { RULE_IMPLEMENTATION, RULE_ATTRS, RULE_LOCAL, RULE_ENVIRON, RULE_CONFIGURE, RULE_REMOTABLE };
 
 static const Param repository_rule_params[] = {
     [RULE_IMPLEMENTATION] = {"implementation", T_CALLABLE, P_REQUIRED},
@@ -46,7 +46,7 @@ static const Param repository_rule_params[] = {
     [RULE_LOCAL] = {"local", T_BOOL, P_NAMED},
     [RULE_ENVIRON] = {"environ", T_SEQUENCE, P_NAMED},
     [RULE_CONFIGURE] = {"configure", T_BOOL, P_NAMED},
-    {"remotable", T_BOOL, P_NAMED}, /* allows remote execution, and does not ask for it */
+    [RULE_REMOTABLE] = {"remotable", T_BOOL, P_NAMED},
     {"doc", T_STRING | T_NONE, P_NAMED},
     {0},
 };
@@ -63,6 +63,10 @@ static bool repository_rule(Eval *ev, UNUSED Value self, const Value *args, Valu
     if (!eval_strings(ev, args[RULE_ENVIRON], "environ", &environ) ||
         !make_attrs(ev, args[RULE_ATTRS], &rule->attrs))
         return false;
+    /* That allows remote execution, and does not ask for it. So this attribute changes nothing. */
+    if (value_same(args[RULE_REMOTABLE], VALUE_TRUE))
+        vec_push(arena_forever(), &rule->attrs,
+                 attr_make(SYM("exec_properties"), ATTR_STRING_DICT, 0));
     for (size_t i = 0; i < environ.count; i++)
         vec_push(arena_forever(), &rule->environ, str_copy(arena_forever(), environ.items[i]));
     *result = value_object(rule);

@@ -36,7 +36,8 @@ static bool wants_python2(RuleContext *ctx, bool *wants, Diag *err)
     if (!*wants || !has_era(ctx, ERA_PY2_IS_REFUSED))
         return true;
     ctx_fail(ctx, attr, err, "Python 2 is not supported from Bazel 7 on");
-    return diag_fix(err, "port it to Python 3, or pass --noincompatible_python_disable_py2");
+    diag_fix(err, "port it to Python 3, or pass --noincompatible_python_disable_py2");
+    return starlark_era_explain(ERA_PY2_IS_REFUSED, err);
 }
 
 static Value field_of(Value instance, const char *name)

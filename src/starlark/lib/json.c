@@ -3,6 +3,7 @@
 #include "starlark/values/dict.h"
 #include "starlark/values/number.h"
 #include "starlark/values/repr.h"
+#include "starlark/values/set.h"
 #include "starlark/values/text.h"
 #include "starlark/vm/machine.h"
 
@@ -129,7 +130,7 @@ static bool encode_scalar(Eval *ev, Value v, Buf *out)
 
 static bool encode(Encoder *encoder, Value v)
 {
-    bool is_array = value_has_type(v, T_SEQUENCE | T_RANGE);
+    bool is_array = value_has_type(v, T_SEQUENCE | T_RANGE) || value_as(v, &set_type);
     if (!is_array && !value_has_type(v, T_DICT) && !encoding_is_record(v))
         return encode_scalar(encoder->ev, v, encoder->out);
     if (encoder->depth == LIMIT_VALUE_NESTING)

@@ -4,6 +4,7 @@
 #include "starlark/lib/encodings.h"
 #include "starlark/values/list.h"
 #include "starlark/values/repr.h"
+#include "starlark/values/set.h"
 #include "starlark/values/text.h"
 #include "starlark/vm/machine.h"
 
@@ -113,4 +114,5 @@ void universe_define(Scope *scope)
     scope_define_builtins(scope, collection_functions);
     scope_define_builtins(scope, conversion_functions);
     scope_define_builtins(scope, depset_functions);
+    scope_define_builtins(scope, set_functions);
 }

@@ -4,6 +4,7 @@
 #include "starlark/values/dict.h"
 #include "starlark/values/list.h"
 #include "starlark/values/number.h"
+#include "starlark/values/set.h"
 #include "starlark/values/text.h"
 
 /* ---- Arithmetic ---- */
@@ -92,6 +93,8 @@ static bool own_binary(Eval *ev, BinaryOp op, bool in_place, Value left, Value r
         return unite(ev, in_place, left, right, result);
     if (op == OP_ADD && a & b & T_DICT && starlark_era_has(ERA_DICT_PLUS))
         return unite(ev, false, left, right, result);
+    if (value_as(left, &set_type) && value_as(right, &set_type))
+        return set_binary(ev, op, in_place, left, right, result);
     return true;
 }
 
@@ -227,6 +230,8 @@ bool operator_length(Eval *ev, Value v, int64_t *length)
         *length = (int64_t)string_text(v).len;
     } else if (type == &dict_type) {
         *length = ((const Dict *)value_pointer(v))->count;
+    } else if (type == &set_type) {
+        *length = (int64_t)set_count(v);
     } else if (type == &range_type) {
         *length = ((const Range *)value_pointer(v))->count;
     } else if (type->mask & T_SEQUENCE || type->iterate || is_iterable_depset(v)) {
