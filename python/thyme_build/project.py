@@ -2,6 +2,7 @@
 
 import difflib
 import email.parser
+import os
 import re
 import sys
 from dataclasses import dataclass
@@ -68,9 +69,12 @@ class Project:
         """NAME-VERSION, as in the names of wheels and sdists."""
         return f"{self.module_name}-{self.metadata.version}"
 
-    def supports(self, python_version: str) -> bool:
+    def supports(self, python: str) -> bool:
+        """Whether requires-python allows any release of a version such as 3.12."""
         allowed = self.metadata.requires_python or SpecifierSet()
-        return allowed.contains(python_version, prereleases=True)
+        named = [bound.version for bound in allowed if bound.version.startswith(f"{python}.")]
+        releases = [f"{python}.0", f"{python}.99", *(name for name in named if "*" not in name)]
+        return any(allowed.contains(release, prereleases=True) for release in releases)
 
     def core_metadata(self) -> bytes:
         return bytes(self.metadata.as_rfc822())
@@ -94,7 +98,10 @@ class Project:
         if isinstance(self.metadata.license, License) and self.metadata.license.file:
             licenses.append(self.metadata.license.file)
         for path in sorted(licenses):
-            files[f"licenses/{path.relative_to(self.root).as_posix()}"] = path.read_bytes()
+            way = Path(os.path.relpath(path, self.root))
+            files[f"licenses/{path.name if '..' in way.parts else way.as_posix()}"] = (
+                path.read_bytes()
+            )
         return files
 
 
@@ -138,7 +145,8 @@ def project_table(source: Source, name: str, version: str) -> dict[str, Any]:
             f"Thyme cannot compute {', '.join(others)}",
             "write the value in [project], and take its name out of `dynamic`",
         )
-    version = version or version_of_sdist(source.path.parent)
+    if dynamic and not version:
+        version = version_of_sdist(source.path.parent)
     if dynamic and not version:
         raise source.fault(
             "project.dynamic",

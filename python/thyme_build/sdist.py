@@ -10,8 +10,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .archive import timestamp
+from .fault import Fault
 from .project import Project
 
+WORKSPACE_MARKERS = ["MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel", "REPO.bazel"]
 LITTER = {".git", ".hg", ".svn", ".thyme-editable", ".tox", ".nox", "__pycache__"}
 
 
@@ -69,6 +71,12 @@ def add(archive: tarfile.TarFile, root: Path, path: Path, info: tarfile.TarInfo)
 
 def write_sdist(project: Project, folder: Path) -> Path:
     root = project.root.resolve()
+    if not any((root / marker).is_file() for marker in WORKSPACE_MARKERS):
+        raise Fault(
+            "no-workspace",
+            f"{root} has no MODULE.bazel or WORKSPACE file, so an sdist of it could not be built",
+            fix="move pyproject.toml to the workspace's top, or build only the wheel",
+        )
     path = folder.resolve() / f"{project.stem}.tar.gz"
     outputs = {root / "dist", root / "PKG-INFO", path.parent, path}
     files = sorted(set(source_files(root, outputs)), key=Path.as_posix)

@@ -28,8 +28,7 @@ def describe(request: Message) -> Message:
         "targets": found.targets,
         "flags": found.flags,
         "requires_python": str(found.metadata.requires_python or ""),
-        # The last release of each, since a wheel serves all releases of one version.
-        "pythons": [f"3.{minor}" for minor in range(100) if found.supports(f"3.{minor}.99")],
+        "pythons": [f"3.{minor}" for minor in range(100) if found.supports(f"3.{minor}")],
         "warnings": sorted({str(warning.message) for warning in caught}),
     }
 

@@ -5,6 +5,7 @@
 #include "analysis/providers.h"
 #include "analysis/rule/api.h"
 #include "analysis/rule/emit.h"
+#include "analysis/rule/output_groups.h"
 #include "analysis/selection.h"
 #include "analysis/state.h"
 #include "analysis/suites.h"
@@ -149,16 +150,27 @@ static void request_bare(Planner *planner, Selected selected, uint32_t flags)
     plan_add_requested(planner->writer, plan_add_target(planner->writer, &row));
 }
 
+/* Whatever --output_groups says, all that goes in a wheel is built. */
+static StrList wanted_groups(Planner *planner)
+{
+    StrList groups = {0}, named = options_list(planner->options, FLAG_OUTPUT_GROUPS);
+    if (planner->request->goal == GOAL_SOURCES) {
+        vec_push(planner->arena, &groups, STR("compilation_prerequisites_INTERNAL_"));
+    } else if (planner->request->goal == GOAL_WHEEL) {
+        for (size_t i = 0; i < named.count; i++)
+            vec_push(planner->arena, &groups, named.items[i]);
+        vec_push(planner->arena, &groups, STR("+default"));
+        vec_push(planner->arena, &groups, STR("+" HIDDEN_GROUP));
+    }
+    return groups.count ? groups : named;
+}
+
 static bool request_built(Planner *planner, Selected selected, const Configured *target, Diag *err)
 {
     TargetId id;
     if (!emit_target(planner->emitter, target, &id, err))
         return false;
-    Str sources = STR("compilation_prerequisites_INTERNAL_");
-    StrList groups = planner->request->goal == GOAL_SOURCES
-                         ? (StrList){&sources, 1}
-                         : options_list(planner->options, FLAG_OUTPUT_GROUPS);
-    SetId wanted = emit_wanted(planner->emitter, target, groups);
+    SetId wanted = emit_wanted(planner->emitter, target, wanted_groups(planner));
     PlanPackage package = {0};
     if (planner->request->goal == GOAL_WHEEL)
         package = emit_package(planner->emitter, target);

@@ -240,6 +240,27 @@ def test_a_wrong_flag_is_refused_and_the_last_wheel_stays(ws, flags, code, said)
     assert [path.read_text() for path in (ws.root / "dist").iterdir()] == ["the last one"]
 
 
+def test_output_groups_cannot_leave_an_old_output_in_the_wheel(ws):
+    build = 'genrule(name = "demo", outs = ["n.py"], cmd = "echo \'print($(N))\' >$@")'
+    ws.write({**LIBRARY, "demo/BUILD": build})
+    make_wheel(ws, "--define=N=1")
+    wheel, _ = make_wheel(ws, "--define=N=2", "--output_groups=other")
+    assert run_unpacked(ws, wheel, "import demo.n") == "2"
+
+
+def test_a_target_that_is_a_wheel_is_not_packed_again(ws):
+    ws.write({**LIBRARY, "BUILD": 'genrule(name = "w", outs = ["a.whl"], cmd = "touch $@")'})
+    assert "thyme build //:w" in ws.run("wheel", "//:w", code=2).err
+
+
+def test_a_project_below_the_workspace_may_pin_one_python_and_share_a_license(ws):
+    pin = f'requires-python = "=={sys.version_info.major}.{sys.version_info.minor}.4"\n'
+    text = PYPROJECT + pin + 'license.file = "../COPYING"\n'
+    ws.write({**LIBRARY, "packaging/pyproject.toml": text, "COPYING": "terms"})
+    wheel, _ = make_wheel(ws, "--pyproject=packaging/pyproject.toml")
+    assert zipfile.ZipFile(wheel).read("demo-1.0.dist-info/licenses/COPYING") == b"terms"
+
+
 def test_a_failed_build_makes_no_wheel(ws):
     ws.write({**LIBRARY, "demo/BUILD": 'genrule(name = "demo", outs = ["a.py"], cmd = "false")'})
     assert json.loads(ws.run("wheel", "--json", "--keep_going", code=1).out)["wheel"] is None

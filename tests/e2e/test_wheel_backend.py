@@ -114,3 +114,5 @@ def test_faults_reach_the_front_end_as_messages(ws):
     assert "no config setting 'flag'" in build(ws, "--wheel", "-C", "flag=-k", code=1)
     said = build(ws, "--wheel", code=1)
     assert "demo/ext.c:1:1: error" in said and "Traceback" not in said
+    (ws.root / "WORKSPACE").unlink()
+    assert "[no-workspace]" in build(ws, "--sdist", code=1)

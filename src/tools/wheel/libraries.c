@@ -56,10 +56,14 @@ static bool read_member(Wheel *wheel, Member *member, Diag *err)
     if (!binary_read(wheel->arena, member->source, binary, &damage) ||
         (binary->kind != BINARY_SHARED && binary->kind != BINARY_PROGRAM))
         return true;
-    member->binary = binary;
     member->is_executable = true;
-    member->is_extension = binary->kind == BINARY_SHARED && (exports_prefix(binary, STR("PyInit")) ||
-                                                             exports_prefix(binary, STR("PyModExport")));
+    member->is_extension =
+        binary->kind == BINARY_SHARED &&
+        (exports_prefix(binary, STR("PyInit")) || exports_prefix(binary, STR("PyModExport")));
+    /* Another system's program is data, but its extension is a fault for the audit to name. */
+    if (member->is_extension ||
+        binary->format == (str_is(wheel->python.os, "windows") ? BINARY_PE : BINARY_ELF))
+        member->binary = binary;
     return true;
 }
 
@@ -112,7 +116,8 @@ static void drop_strays(Wheel *wheel)
     size_t kept = 0;
     for (size_t i = 0; i < wheel->members.count; i++) {
         Member *member = wheel->members.items[i];
-        if (is_plain_library(member) && member->file && !str_map_find(&packages, top_folder(member)) &&
+        if (is_plain_library(member) && member->file &&
+            !str_map_find(&packages, top_folder(member)) &&
             str_map_find(&needed, path_basename(member->path)))
             str_map_find(&wheel->by_path, member->path)->pointer = NULL;
         else
@@ -244,17 +249,20 @@ static bool run_patchelf(Wheel *wheel, Member *member, Str run_path, Str scratch
                  STR_FMT " needs the run path " STR_FMT " to find its libraries in the wheel, and "
                          "has no room for it",
                  STR_ARG(member->name), STR_ARG(run_path));
-        return diag_fix(err, "install patchelf, or link it with -Wl,-rpath," STR_FMT, STR_ARG(run_path));
+        return diag_fix(err, "install patchelf, or link it with -Wl,-rpath," STR_FMT,
+                        STR_ARG(run_path));
     }
-    Str copy = path_join(wheel->arena, path_join(wheel->arena, scratch, STR("patched")), member->path);
+    Str copy =
+        path_join(wheel->arena, path_join(wheel->arena, scratch, STR("patched")), member->path);
     Str words[] = {program, STR("--set-rpath"), run_path, STR("--output"), copy, member->source};
     ProbeOutput output;
     if (!fs_make_dirs(path_dirname(copy), err) ||
         !probe_run(wheel->arena, (StrList){words, ARRAY_LEN(words)}, 0, &output, err))
         return false;
     if (output.code)
-        return diag_set(err, "patchelf-failed", NO_LOC, "patchelf cannot change " STR_FMT ": " STR_FMT,
-                        STR_ARG(member->name), STR_ARG(str_trim(output.err)));
+        return diag_set(err, "patchelf-failed", NO_LOC,
+                        "patchelf cannot change " STR_FMT ": " STR_FMT, STR_ARG(member->name),
+                        STR_ARG(str_trim(output.err)));
     member->source = copy;
     member->is_source = false;
     return true;
@@ -281,7 +289,8 @@ static bool set_run_path(Wheel *wheel, Member *member, StrList wanted, Str scrat
     size_t room = str_rfind_char(str_join(wheel->arena, old, STR(":")), '/');
     if (room != STR_NPOS && run_path.len <= room)
         member->run_path = run_path;
-    return member->run_path.len || !lacks_one || run_patchelf(wheel, member, run_path, scratch, err);
+    return member->run_path.len || !lacks_one ||
+           run_patchelf(wheel, member, run_path, scratch, err);
 }
 
 static bool connect_member(Wheel *wheel, Member *member, Str scratch, Diag *err)
@@ -295,12 +304,14 @@ static bool connect_member(Wheel *wheel, Member *member, Str scratch, Diag *err)
                 return false;
             if (!library)
                 continue;
-            Str way = path_relative(wheel->arena, path_dirname(member->path), path_dirname(library->path));
+            Str way = path_relative(wheel->arena, path_dirname(member->path),
+                                    path_dirname(library->path));
             add_once(wheel->arena, &wanted,
                      path_join(wheel->arena, STR("$ORIGIN"), str_is(way, ".") ? STR("") : way));
         }
     }
-    return member->binary->format != BINARY_ELF || set_run_path(wheel, member, wanted, scratch, err);
+    return member->binary->format != BINARY_ELF ||
+           set_run_path(wheel, member, wanted, scratch, err);
 }
 
 bool libraries_connect(Wheel *wheel, Str scratch, Diag *err)
