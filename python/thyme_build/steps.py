@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from . import archive, editable, project, repair
+from . import archive, availability, editable, project, repair
 from .fault import Fault
 
 Message = dict[str, Any]
@@ -54,7 +54,12 @@ def pack(request: Message) -> Message:
     return {"wheel": path.as_posix()}
 
 
-STEPS: dict[str, Callable[[Message], Message]] = {"describe": describe, "pack": pack}
+STEPS: dict[str, Callable[[Message], Message]] = {
+    "describe": describe,
+    "pack": pack,
+    "requirements": availability.requirements,
+    "availability": availability.availability,
+}
 
 
 def answer(request: Message) -> Message:

@@ -97,7 +97,8 @@ bool build_analyse(Build *build, StrList patterns, Goal goal)
     build->goal = goal;
     build->request = (ExecRequest){.layout = &inv->layout, .run_tests = goal == GOAL_TEST};
     AnalysisRequest request = {patterns, .goal = goal,
-                               .keep_going = options_bool(inv->options, FLAG_KEEP_GOING)};
+                               .keep_going = build->keeps_going ||
+                                             options_bool(inv->options, FLAG_KEEP_GOING)};
     Diag err;
     Fingerprint key;
     if (!options_check_supported(inv->options, &err) ||
@@ -140,7 +141,7 @@ void build_execute(Build *build)
 
     Diag err;
     ExecDisplay display;
-    bool ok = exec_display_init(&display, options, build->plan, &err);
+    bool ok = exec_display_init(&display, options, &build->inv->layout, build->plan, &err);
     if (ok) {
         build->request.listener = exec_display_listener(&display);
         ok = exec_run(arena_forever(), &build->request, &build->result, &err);

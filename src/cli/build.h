@@ -17,6 +17,7 @@
 typedef struct {
     Invocation *inv;
     const char *trial_name; /* if set, stored plans are left alone, and this one is not kept */
+    bool keeps_going;       /* as with --keep_going */
     Goal goal;
     Front front; /* opened only if no stored plan will do */
     Plan *plan;

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "cli/console.h"
+#include "cli/findings_io.h"
 
 static const Command commands[] = {
 #define COMMAND(name, ...) {#name, command_##name, __VA_ARGS__},
@@ -65,12 +66,30 @@ static ExitCode dispatch(Invocation *inv)
     return command->run(inv);
 }
 
+/* For `doctor`, an rc file or a pin that cannot be read is a finding like any other. */
+static ExitCode fail_unread(StrList words, const Diag *err)
+{
+    size_t at = 0;
+    while (at < words.count && !scope_find(words.items[at]))
+        at++;
+    if (at == words.count || !str_is(words.items[at], "doctor") || !err->loc.file.id)
+        return console_fail(err);
+    Findings findings = {0};
+    finding_adopt(&findings, SEVERITY_ERROR, err);
+    Diag unused;
+    const char *plain[] = {"doctor", str_list_has(words, STR("--json")) ? "--json" : NULL, NULL};
+    return findings_print(&findings, options_from_words(plain, &unused),
+                          json_pack("{sb}", "analysed", false));
+}
+
 ExitCode command_main(Str program, StrList words)
 {
     Diag err;
     Invocation inv;
     console_open();
-    if (!invocation_begin(&inv, program, words, &err) || !console_configure(inv.options, &err))
+    if (!invocation_begin(&inv, program, words, &err))
+        return fail_unread(words, &err);
+    if (!console_configure(inv.options, &err))
         return console_fail(&err);
     ExitCode code = dispatch(&inv);
     invocation_unlock(&inv);

@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/test_report.h"
 #include "cli/wording.h"
+#include "tools/doctor/doctor.h"
 
 static void add_running(Buf *out, const struct RunningAction *action)
 {
@@ -59,9 +60,21 @@ static void show_subcommand(void *context, const ExecCommand *command)
     arena_release(scratch);
 }
 
+static void explain_failure(ExecDisplay *display, ActionId action, Str output)
+{
+    Findings *found = &display->explanations;
+    size_t shown = found->list.count;
+    DoctorRequest request = {display->layout, display->options, display->options, display->plan};
+    doctor_explain_link(&request, action, output, found);
+    for (; shown < found->list.count; shown++) {
+        Diag diag = finding_as_diag(found->list.items[shown]);
+        report_diag(SEVERITY_ERROR, &diag);
+    }
+}
+
 static void show_finished(void *context, const ExecCommand *command, Str output, const Diag *err)
 {
-    const ExecDisplay *display = context;
+    ExecDisplay *display = context;
     ArenaMark scratch = scratch_begin(NULL);
     if (err) {
         Buf text = {.arena = scratch.arena};
@@ -69,6 +82,7 @@ static void show_finished(void *context, const ExecCommand *command, Str output,
             wording_command(&text, command, false);
         buf_add(&text, output);
         console_report_with(SEVERITY_ERROR, err, buf_str(&text));
+        explain_failure(display, command->action, output);
     } else if (!display->output_filter ||
                regex_matches(display->output_filter, owner_label(display, command))) {
         Diag heading = {
@@ -89,9 +103,10 @@ static void show_test_output(void *context UNUSED, Str output)
     console_print(TEXT_STDOUT, output);
 }
 
-bool exec_display_init(ExecDisplay *display, const Options *options, const Plan *plan, Diag *err)
+bool exec_display_init(ExecDisplay *display, const Options *options, const Layout *layout,
+                       const Plan *plan, Diag *err)
 {
-    *display = (ExecDisplay){options, plan};
+    *display = (ExecDisplay){options, layout, plan};
     Str filter = options_string(options, FLAG_OUTPUT_FILTER);
     if (!filter.len || (display->output_filter = regex_compile(filter, false, err)))
         return true;

@@ -5,15 +5,18 @@
 #include "base/regex.h"
 #include "exec/exec.h"
 #include "options/options.h"
+#include "tools/finding.h"
 
 typedef struct {
     const Options *options;
+    const Layout *layout;
     const Plan *plan;
+    Findings explanations;      /* of failed links, so that each cause shows once */
     const Regex *output_filter; /* NULL shows all */
 } ExecDisplay;
 
-MUST_USE bool exec_display_init(ExecDisplay *display, const Options *options, const Plan *plan,
-                                Diag *err);
+MUST_USE bool exec_display_init(ExecDisplay *display, const Options *options, const Layout *layout,
+                                const Plan *plan, Diag *err);
 
 /* Points to `display`. */
 ExecListener exec_display_listener(ExecDisplay *display);

@@ -12,6 +12,8 @@ typedef struct {
     StrMap expansion_counts;  /* by config */
     StrList config_arguments; /* as in Bazel, these come after those of the command line */
     size_t config_words;
+    Str section; /* of the rc line that is being read */
+    bool in_test_line;
 } Expander;
 
 static bool expand_config(Expander *ex, Str name, Loc named_at, const ConfigChain *outer,
@@ -77,6 +79,8 @@ static bool add_flag(Expander *ex, RcWords *words, bool is_common, const ConfigC
     if (!use_read(words, ex->scope, &ex->aliases, &use, err))
         return false;
     use.config = chain;
+    use.section = ex->section;
+    use.is_for_tests = ex->in_test_line;
     if (!(use.commands & ex->scope->flags))
         return (is_common && use.commands != IN_STARTUP) || refuse_misplaced(ex->scope, &use, err);
     if (!check_value(&use, err))
@@ -89,6 +93,16 @@ static bool add_flag(Expander *ex, RcWords *words, bool is_common, const ConfigC
     return true;
 }
 
+/* False if the fault is to end the command. The limits on configs always do. */
+static bool collect_fault(Expander *ex, const Diag *err)
+{
+    if (!ex->scope->collects_faults || !err->loc.line ||
+        str_starts_with(str_from(err->name), STR("config-")))
+        return false;
+    vec_push(arena_forever(), &ex->out->faults, *err);
+    return true;
+}
+
 static bool add_words(Expander *ex, RcWords words, bool is_common, const ConfigChain *chain,
                       Diag *err)
 {
@@ -98,7 +112,7 @@ static bool add_words(Expander *ex, RcWords words, bool is_common, const ConfigC
         RcWord word = words.items[0];
         bool is_end = !flags_ended && str_is(word.text, "--");
         if (!flags_ended && !is_end && is_flag(word)) {
-            if (!add_flag(ex, &words, is_common, chain, err))
+            if (!add_flag(ex, &words, is_common, chain, err) && !collect_fault(ex, err))
                 return false;
             continue;
         }
@@ -130,8 +144,12 @@ static RcLines find_lines(const Expander *ex, Str config)
 
 static bool add_lines(Expander *ex, RcLines lines, const ConfigChain *chain, Diag *err)
 {
+    Str outer_section = ex->section;
+    bool was_in_test_line = ex->in_test_line;
     for (size_t i = 0; i < lines.count; i++) {
         const RcLine *line = lines.items[i];
+        ex->section = line->section.text;
+        ex->in_test_line = was_in_test_line || str_starts_with(ex->section, STR("test"));
         ex->config_words += chain ? line->words.count + 1 : 0;
         if (ex->config_words > MAX_OPTION_WORDS)
             return diag_usage(err, "config-too-large", line->section.loc,
@@ -141,6 +159,8 @@ static bool add_lines(Expander *ex, RcLines lines, const ConfigChain *chain, Dia
         if (!add_words(ex, line->words, is_common, chain, err))
             return false;
     }
+    ex->section = outer_section;
+    ex->in_test_line = was_in_test_line;
     return true;
 }
 
@@ -162,12 +182,13 @@ static bool refuse_undefined(const Expander *ex, Str name, Loc named_at, Diag *e
     return diag_suggest_nearest(err, name, names);
 }
 
-static bool note_undefined(const Expander *ex, Str name, Loc named_at, Diag *err)
+static bool note_undefined(Expander *ex, Str name, Loc named_at, Diag *err)
 {
     const Era *era = ex->rc->era;
     refuse_undefined(ex, name, named_at, err);
     if (era && era_has(era, ERA_UNDEFINED_CONFIGS)) {
-        report_diag(SEVERITY_WARNING, err);
+        if (!collect_fault(ex, err))
+            report_diag(SEVERITY_WARNING, err);
         return true;
     }
     Str old_file = path_join(arena_forever(), ex->rc->workspace, STR("tools/bazel.rc"));
@@ -197,7 +218,8 @@ static bool expand_config(Expander *ex, Str name, Loc named_at, const ConfigChai
     *chain = (ConfigChain){name, named_at, outer ? outer->depth + 1 : 1, outer};
     if (!check_chain(chain, err))
         return false;
-    if (++str_map_put(arena_forever(), &ex->expansion_counts, name, NULL)->number == 2)
+    if (++str_map_put(arena_forever(), &ex->expansion_counts, name, NULL)->number == 2 &&
+        !ex->scope->collects_faults)
         report(SEVERITY_WARNING, "config-expanded-twice", named_at,
                "the config '" STR_FMT "' is expanded again here, so its flags count twice",
                STR_ARG(name));

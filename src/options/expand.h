@@ -13,6 +13,7 @@ typedef struct {
     OptionUses uses;   /* a later one overrides an earlier one */
     StrList arguments; /* the words that are not flags */
     RcLines rc_lines;  /* those that were read, in that order */
+    VEC(Diag) faults;  /* if the scope collects them */
 } Expansion;
 
 /* Reads the flags at the start of `words` as startup flags, and leaves the rest in `words`.

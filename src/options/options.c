@@ -143,9 +143,7 @@ Fingerprint options_plan_fingerprint(const Options *options)
     return sum;
 }
 
-const Options *options_filter(const Options *options,
-                              bool (*keep)(void *context, const OptionUse *), void *context,
-                              Diag *err)
+static Options *copy_without_uses(const Options *options)
 {
     Options *copy = ARENA_NEW(arena_forever(), Options);
     *copy = *options;
@@ -153,6 +151,24 @@ const Options *options_filter(const Options *options,
     memset((void *)copy->last_use, 0, sizeof copy->last_use);
     memset(&copy->starlark_flags, 0, sizeof copy->starlark_flags);
     copy->expansion.uses = (OptionUses){0};
+    return copy;
+}
+
+const Options *options_without_tests(const Options *options, Diag *err)
+{
+    Options *copy = copy_without_uses(options);
+    for (size_t i = 0; i < options->expansion.uses.count; i++) {
+        if (!options->expansion.uses.items[i].is_for_tests)
+            vec_push(arena_forever(), &copy->expansion.uses, options->expansion.uses.items[i]);
+    }
+    return options_resolve(copy, err) ? copy : NULL;
+}
+
+const Options *options_filter(const Options *options,
+                              bool (*keep)(void *context, const OptionUse *), void *context,
+                              Diag *err)
+{
+    Options *copy = copy_without_uses(options);
     bool keeping = true;
     for (size_t i = 0; i < options->expansion.uses.count; i++) {
         const OptionUse *use = &options->expansion.uses.items[i];

@@ -23,6 +23,9 @@ const Options *options_filter(const Options *options,
                               bool (*keep)(void *context, const OptionUse *), void *context,
                               Diag *err);
 
+/* A copy without what `test` lines brought. */
+const Options *options_without_tests(const Options *options, Diag *err);
+
 const char *options_command(const Options *options);
 
 /* The command's own, but for `rc`: that of the command which it is asked about. */

@@ -16,6 +16,7 @@ static const CommandScope scopes[] = {
     {"configure", "always common configure", IN_ALL | IN_TOOLS | IN_CONFIGURE},
     {"coverage", "always common build test coverage", LIKE_BUILD},
     {"cquery", "always common build test cquery", LIKE_BUILD | IN_CQUERY},
+    {"doctor", "always common build test wheel doctor", LIKE_BUILD | IN_TOOLS | IN_WHEEL, true},
     {"dump", "always common dump", IN_ALL},
     {"fetch", "always common build test fetch", LIKE_BUILD | IN_FETCH},
     {"help", "always common help", IN_ALL | IN_HELP},

@@ -9,6 +9,7 @@ typedef struct {
     const char *command;
     const char *sections; /* first words of the rc lines that apply, in the order that they do */
     uint32_t flags;       /* IN_ bits */
+    bool collects_faults; /* a faulty flag of an rc file is passed over, and kept for the command */
 } CommandScope;
 
 const CommandScope *scope_find(Str command); /* NULL if there is no such command */

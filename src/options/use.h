@@ -29,6 +29,8 @@ typedef struct {
     bool has_value; /* false for a bare --//pkg:setting */
     Loc loc;
     const ConfigChain *config; /* NULL outside any config */
+    Str section;               /* the first word of its rc line, such as "build:opt" */
+    bool is_for_tests;         /* a `test` line has it, or names a config that does */
 
     uint32_t commands;   /* IN_ bits of those that take it */
     FlagId id;           /* USE_FLAG */

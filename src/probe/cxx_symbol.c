@@ -1,5 +1,7 @@
 #include "probe/cxx_symbol.h"
 
+#include "base/map.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 
@@ -70,8 +72,49 @@ Str cxx_neutral_name(Arena *arena, Str demangled)
 {
     Str name = str_replace(arena, demangled, STR("[abi:cxx11]"), STR(""));
     name = str_replace(arena, name, STR("std::__cxx11::"), STR("std::"));
-    name = str_replace(arena, name, STR("std::basic_string" NARROW_ARGUMENTS), STR("std::string"));
-    return str_replace(arena, name, STR(" "), STR(""));
+    /* Demanglers differ in their spaces. */
+    name = str_replace(arena, name, STR(" "), STR(""));
+    return str_replace(arena, name,
+                       STR("std::basic_string<char,std::char_traits<char>,std::allocator<char>>"),
+                       STR("std::string"));
+}
+
+static bool is_own_cxx(const BinarySymbol *symbol)
+{
+    return cxx_is_mangled(symbol->name) && !cxx_is_standard(symbol->name);
+}
+
+bool cxx_find_twins(BinarySymbols wanted, BinarySymbols offered, const BinarySymbol **needed,
+                    const BinarySymbol **twin)
+{
+    Arena arena = {0};
+    StrMap defined = {0}, missed = {0};
+    for (size_t i = 0; i < offered.count; i++)
+        str_map_add(&arena, &defined, offered.items[i].name);
+    for (size_t i = 0; i < wanted.count; i++) {
+        const BinarySymbol *symbol = &wanted.items[i];
+        if (is_own_cxx(symbol) && !symbol->is_weak && str_map_add(&arena, &defined, symbol->name))
+            str_map_put(&arena, &missed,
+                        cxx_neutral_name(&arena, cxx_demangle(&arena, symbol->name)), NULL)
+                ->constant = symbol;
+    }
+    bool found = false;
+    for (size_t i = 0; i < offered.count && missed.count > 0 && !found; i++) {
+        *twin = &offered.items[i];
+        ArenaMark mark = arena_mark(&arena);
+        const MapValue *match =
+            is_own_cxx(*twin)
+                ? str_map_find(&missed,
+                               cxx_neutral_name(&arena, cxx_demangle(&arena, (*twin)->name)))
+                : NULL;
+        arena_release(mark);
+        *needed = match ? match->constant : NULL;
+        /* Two constructors have one demangled name too. */
+        found = match && (cxx_symbol_abi((*needed)->name) == CXX_ABI_NEW) !=
+                             (cxx_symbol_abi((*twin)->name) == CXX_ABI_NEW);
+    }
+    arena_free(&arena);
+    return found;
 }
 
 Str cxx_brief_name(Arena *arena, Str demangled)

@@ -3,7 +3,7 @@
 #ifndef THYME_PROBE_CXX_SYMBOL_H
 #define THYME_PROBE_CXX_SYMBOL_H
 
-#include "base/str.h"
+#include "probe/binary.h"
 
 typedef enum {
     CXX_ABI_EITHER,
@@ -26,6 +26,10 @@ CxxAbi cxx_symbol_abi(Str symbol);
 
 /* A demangled name with the marks of the ABI taken out, so that it is the same for both. */
 Str cxx_neutral_name(Arena *arena, Str demangled);
+
+/* Finds a symbol of `wanted` that `offered` has only for the other ABI. */
+bool cxx_find_twins(BinarySymbols wanted, BinarySymbols offered, const BinarySymbol **needed,
+                    const BinarySymbol **twin);
 
 /* A demangled name for people: the default arguments of a string are written as "...". */
 Str cxx_brief_name(Arena *arena, Str demangled);

@@ -1,5 +1,8 @@
 #include "tools/finding.h"
 
+#include "base/path.h"
+#include "os/file.h"
+
 typedef struct {
     const char *name;
     Severity severity;
@@ -97,6 +100,35 @@ void finding_paste(Finding *finding, Loc at, const char *format, ...)
     finding->paste = str_vformat(arena_forever(), format, arguments);
     va_end(arguments);
     finding->paste_at = at;
+}
+
+Str finding_source_line(Loc at)
+{
+    OsMapping file;
+    if (!at.line || os_map(sym_cstr(at.file), &file) != OS_OK)
+        return STR("");
+    Str rest = str_skip_bom((Str){file.bytes, file.size}), line = {0};
+    uint32_t number = 0;
+    while (number < at.line && str_next(&rest, '\n', &line))
+        number++;
+    str_drop_suffix(&line, STR("\r"));
+    line = number == at.line ? str_copy(arena_forever(), line) : STR("");
+    os_unmap(&file);
+    return line;
+}
+
+bool finding_paste_edit(Finding *finding, const char *lead, Loc at, Str from, Str to)
+{
+    Str line = finding_source_line(at);
+    size_t start = MIN(at.column ? at.column - 1 : 0, line.len);
+    size_t offset = from.len ? str_find(str_skip(line, start), from) : STR_NPOS;
+    if (offset == STR_NPOS)
+        return false;
+    diag_fix(&finding->diag, "%sreplace line %u of " STR_FMT " with", lead, at.line,
+             STR_ARG(path_basename(sym_str(at.file))));
+    finding_paste(finding, at, STR_FMT STR_FMT STR_FMT, STR_ARG(str_prefix(line, start + offset)),
+                  STR_ARG(to), STR_ARG(str_skip(line, start + offset + from.len)));
+    return true;
 }
 
 size_t findings_count(const Findings *findings, Severity severity)

@@ -60,6 +60,13 @@ Finding *finding_adopt(Findings *findings, Severity severity, const Diag *diag);
  * line 0 it is added to the end of that file, and with NO_LOC it is a command or stands alone. */
 void finding_paste(Finding *finding, Loc at, const char *format, ...) PRINTF_LIKE(3);
 
+/* Sets both the sentence, which starts with `lead`, and the text to paste: the line `at` with the
+ * first `from` at or after its column changed. False, and no change, if there is none. */
+bool finding_paste_edit(Finding *finding, const char *lead, Loc at, Str from, Str to);
+
+/* Without its line end, and on line 1 without a byte order mark. Empty if there is no such line. */
+Str finding_source_line(Loc at);
+
 size_t findings_count(const Findings *findings, Severity severity);
 ExitCode findings_exit_code(const Findings *findings); /* 1 with errors, otherwise 0 */
 

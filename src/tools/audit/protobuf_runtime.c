@@ -130,17 +130,58 @@ static Str protoc_for(ReleaseRange allowed)
     return low.part[1] >= 20 ? STR("3.21") : STR("3.19");
 }
 
+/* The releases of TensorFlow, from the first on, that can load one of these runtimes. */
+static ReleaseRange tensorflow_for(ReleaseRange runtimes)
+{
+    size_t i = 0;
+    while (
+        i + 1 < ARRAY_LEN(tensorflow_bounds) &&
+        range_is_empty(range_meet(runtimes, range_parse(str_from(tensorflow_bounds[i].protobuf)))))
+        i++;
+    return runtimes.high.count
+               ? range_parse(STR("<2.20"))
+               : (ReleaseRange){release_parse(str_from(tensorflow_bounds[i].since))};
+}
+
+/* Changes the requirement that shuts the code out, or else that on protobuf, or else adds one. */
+static void offer_requirement(Finding *f, const GeneratedCode *code, Requirements requirements,
+                              Str marker, Str protoc)
+{
+    const Requirement *changed = NULL;
+    for (size_t i = 0; i < requirements.count; i++) {
+        const Requirement *r = &requirements.items[i];
+        bool shuts_out = range_is_empty(range_meet(allowed_by(r), code->runtimes));
+        if (applies(r, marker) && (shuts_out || (!changed && !is_tensorflow(r->name))))
+            changed = r;
+    }
+    Arena *forever = arena_forever();
+    ReleaseRange wanted = code->runtimes;
+    if (changed && is_tensorflow(changed->name))
+        wanted = tensorflow_for(code->runtimes);
+    else if (changed && !range_is_empty(range_meet(changed->range, wanted)))
+        wanted = range_meet(changed->range, wanted);
+    Str name = changed ? changed->name : STR("protobuf"),
+        own_marker = changed ? changed->marker : STR("");
+    Str text =
+        str_format(forever, STR_FMT "%s%s" STR_FMT, STR_ARG(name), range_text(forever, wanted).ptr,
+                   own_marker.len ? "; " : "", STR_ARG(own_marker));
+    const char *lead =
+        str_format(forever, "generate it with protoc " STR_FMT ", or ", STR_ARG(protoc)).ptr;
+    if (changed && finding_paste_edit(f, lead, changed->loc, changed->text, text))
+        return;
+    diag_fix(&f->diag, "%s%srequire", lead, changed ? "in place of that " : "");
+    finding_paste(f, NO_LOC, "%s", text.ptr);
+}
+
 /* Where `marker` holds, together with the requirements that have none. */
 static void check_where(const GeneratedCode *code, Requirements requirements, Str marker,
                         Findings *findings)
 {
-    ReleaseRange allowed = {0}, own = {0};
+    ReleaseRange allowed = {0};
     for (size_t i = 0; i < requirements.count; i++) {
         const Requirement *r = &requirements.items[i];
         if (applies(r, marker))
             allowed = range_meet(allowed, allowed_by(r));
-        if (applies(r, marker) && !is_tensorflow(r->name))
-            own = range_meet(own, r->range);
     }
     ReleaseRange working = range_meet(allowed, code->runtimes);
     bool none_works = range_is_empty(working);
@@ -165,11 +206,7 @@ static void check_where(const GeneratedCode *code, Requirements requirements, St
               range_text(forever, code->runtimes).ptr);
     note_requirements(f, requirements, marker);
 
-    ReleaseRange wanted = range_meet(own, code->runtimes);
-    diag_fix(&f->diag, "generate it with protoc " STR_FMT ", or %srequire",
-             STR_ARG(protoc_for(allowed)), none_works ? "in place of that " : "");
-    finding_paste(f, NO_LOC, "protobuf%s",
-                  range_text(forever, range_is_empty(wanted) ? code->runtimes : wanted).ptr);
+    offer_requirement(f, code, requirements, marker, protoc_for(allowed));
 }
 
 void protobuf_check_runtime(const GeneratedCode *code, Requirements requirements,
