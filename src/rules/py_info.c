@@ -10,6 +10,8 @@ static const Param parameters[] = {
     [PY_IMPORTS] = {"imports", T_DEPSET, P_NAMED},
     [PY_HAS_PY2_ONLY_SOURCES] = {"has_py2_only_sources", T_BOOL, P_NAMED},
     [PY_HAS_PY3_ONLY_SOURCES] = {"has_py3_only_sources", T_BOOL, P_NAMED},
+    [PY_DIRECT_PYI_FILES] = {"direct_pyi_files", T_DEPSET, P_NAMED},
+    [PY_TRANSITIVE_PYI_FILES] = {"transitive_pyi_files", T_DEPSET, P_NAMED},
     [PY_FIELD_COUNT] = {0},
 };
 
@@ -33,7 +35,9 @@ Value py_info_get(Value info, PyField field)
 
 static bool construct(Eval *ev, Value self UNUSED, const Value *args, Value *result)
 {
-    if (!files_check(ev, args[PY_TRANSITIVE_SOURCES], "transitive_sources"))
+    if (!files_check(ev, args[PY_TRANSITIVE_SOURCES], "transitive_sources") ||
+        !files_check(ev, args[PY_DIRECT_PYI_FILES], "direct_pyi_files") ||
+        !files_check(ev, args[PY_TRANSITIVE_PYI_FILES], "transitive_pyi_files"))
         return false;
     const Type *import_type = depset_item_type(args[PY_IMPORTS]);
     if (import_type && import_type != value_type(string_of_sym((Sym){0})))
@@ -41,7 +45,8 @@ static bool construct(Eval *ev, Value self UNUSED, const Value *args, Value *res
                          import_type->name);
     Value fields[PY_FIELD_COUNT];
     for (size_t i = 0; i < PY_FIELD_COUNT; i++) {
-        Value fallback = i == PY_IMPORTS ? depset_empty(ORDER_DEFAULT) : VALUE_FALSE;
+        Value fallback =
+            parameters[i].types == T_DEPSET ? depset_empty(ORDER_DEFAULT) : VALUE_FALSE;
         fields[i] = value_is_set(args[i]) ? args[i] : fallback;
     }
     *result = py_info_new(eval_heap(ev), fields);

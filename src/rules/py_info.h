@@ -11,6 +11,8 @@ typedef enum {
     PY_IMPORTS,               /* a depset of folders, from the top of the runfiles tree */
     PY_HAS_PY2_ONLY_SOURCES,  /* a bool */
     PY_HAS_PY3_ONLY_SOURCES,  /* a bool */
+    PY_DIRECT_PYI_FILES,      /* a depset of files, as in rules_python */
+    PY_TRANSITIVE_PYI_FILES,  /* likewise */
     PY_FIELD_COUNT,
 } PyField;
 

@@ -91,8 +91,12 @@ static bool from_python_top(RuleContext *ctx, const Configured *top, PyRuntime *
 
 static bool from_toolchain(RuleContext *ctx, bool python2, PyRuntime *runtime, Diag *err)
 {
+    Value toolchain = ctx_toolchain(ctx, label_from_literal(PY_TOOLCHAIN_TYPE));
+    /* Before toolchains, one interpreter ran the programs of both versions. */
+    if (!has_era(ctx, ERA_PYTHON_TOOLCHAINS))
+        python2 = !is_runtime_info(field_of(toolchain, "py3_runtime"));
     const char *field = python2 ? "py2_runtime" : "py3_runtime";
-    Value info = field_of(ctx_toolchain(ctx, label_from_literal(PY_TOOLCHAIN_TYPE)), field);
+    Value info = field_of(toolchain, field);
     if (!is_runtime_info(info)) {
         ctx_fail(ctx, NO_ATTR, err, "the Python toolchain %s has no %s",
                  label_cstr(ctx->in.groups[0].toolchains.items[0].toolchain->label), field);
@@ -118,7 +122,7 @@ bool py_runtime_find(RuleContext *ctx, PyRuntime *runtime, Diag *err)
     Str path = config_string(ctx->in.config, FLAG_PYTHON_PATH);
     *runtime = (PyRuntime){.path = path.len ? path : STR("python")};
     if (uses_toolchains || config_string(ctx->in.config, FLAG_PYTHON).len) {
-        if (!from_toolchain(ctx, python2 && uses_toolchains, runtime, err))
+        if (!from_toolchain(ctx, python2, runtime, err))
             return false;
     } else if (top && !from_python_top(ctx, top, runtime, err)) {
         return false;

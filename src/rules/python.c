@@ -20,6 +20,9 @@ static const AttrDef py_attrs[PY_BINARY_ATTR_COUNT] = {
     [PY_SRCS_VERSION] = {"srcs_version", ATTR_STRING, 0, "PY2AND3",
                          .values = "PY2 PY3 PY2AND3 PY2ONLY PY3ONLY",
                          .doc = "Has no effect, as in Bazel."},
+    [PY_PYI_SRCS] = {"pyi_srcs", ATTR_LABEL_LIST, ATTR_ALLOW_FILES,
+                     .doc = "Type stubs, for checkers and wheels. They are no runfiles."},
+    [PY_PYI_DEPS] = {"pyi_deps", ATTR_LABEL_LIST, .doc = "Libraries that only type checkers need."},
     [PY_MAIN] = {"main", ATTR_LABEL, ATTR_ALLOW_FILES | ATTR_SINGLE_FILE,
                  .doc = "The file of srcs to run. By default NAME.py."},
     [PY_LEGACY_CREATE_INIT] = {"legacy_create_init", ATTR_INT, 0, "-1",
@@ -97,6 +100,26 @@ static bool uses_shared_libraries(RuleContext *ctx, size_t attr)
     return false;
 }
 
+static void gather_stubs(PyTarget *py)
+{
+    RuleContext *ctx = py->ctx;
+    DepsetBuilder stubs = {.arena = ctx->arena};
+    py->fields[PY_DIRECT_PYI_FILES] = files_to_depset(ctx->heap, ctx_files(ctx, PY_PYI_SRCS));
+    depset_add_child(&stubs, py->fields[PY_DIRECT_PYI_FILES]);
+    const size_t attrs[] = {PY_DEPS, PY_PYI_DEPS};
+    for (size_t a = 0; a < ARRAY_LEN(attrs); a++) {
+        DepList deps = ctx_deps(ctx, attrs[a]);
+        for (size_t i = 0; i < deps.count; i++) {
+            Value info = configured_provider(deps.items[i], &py_info_provider);
+            if (value_is_set(info))
+                depset_add_child(&stubs, py_info_get(info, PY_TRANSITIVE_PYI_FILES));
+            if (value_is_set(info) && attrs[a] == PY_PYI_DEPS)
+                depset_add_child(&stubs, py_info_get(info, PY_TRANSITIVE_SOURCES));
+        }
+    }
+    py->fields[PY_TRANSITIVE_PYI_FILES] = depset_build(&stubs, ctx->heap, ORDER_DEFAULT);
+}
+
 static bool gather_info(PyTarget *py, Diag *err)
 {
     RuleContext *ctx = py->ctx;
@@ -133,6 +156,7 @@ bool py_target_begin(PyTarget *py, RuleContext *ctx, Diag *err)
     Task *task = ctx->in.task;
     if (!task_repo_hooks(task)->workspace_name(task, &py->workspace, err) || !gather_info(py, err))
         return false;
+    gather_stubs(py);
     ctx_provide(ctx, py_info_new(ctx->heap, py->fields));
     ctx_add_output_group(ctx, "compilation_outputs", py->fields[PY_TRANSITIVE_SOURCES]);
     return true;

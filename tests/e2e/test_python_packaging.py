@@ -123,6 +123,7 @@ def test_py_wheel_writes_a_wheel_that_installs(ws):
     ws.write({
         "src/pkg/__init__.py": "def main(): print('installed')\n",
         "src/pkg/a,b é.txt": "data",
+        "src/pkg/__init__.pyi": "",
         "other.py": "",
         "README.md": "# Title\n",
         "needs.txt": "# note\nsix>=1 ; os_name == 'dos'  # why\n--index-url x\n",
@@ -130,7 +131,7 @@ def test_py_wheel_writes_a_wheel_that_installs(ws):
             load("@rules_python//python:packaging.bzl", "py_package", "py_wheel")
             py_library(name = "other", srcs = ["other.py"])
             py_library(name = "lib", srcs = ["src/pkg/__init__.py"], deps = [":other"],
-                       data = glob(["src/pkg/*.txt"]))
+                       data = glob(["src/pkg/*.txt"]), pyi_srcs = ["src/pkg/__init__.pyi"])
             py_package(name = "files", deps = [":lib"], packages = ["src.pkg"])
             py_wheel(name = "wheel", distribution = "My.Pkg", version = "$(V)", deps = [":files"],
                      strip_path_prefixes = ["src"], description_file = "README.md",
@@ -148,6 +149,7 @@ def test_py_wheel_writes_a_wheel_that_installs(ws):
         "my_pkg-1.0rc1.data/data/share/other.py",
         *(info + name for name in ["METADATA", "NOTICE", "RECORD", "WHEEL", "entry_points.txt"]),
         "pkg/__init__.py",
+        "pkg/__init__.pyi",
         "pkg/a,b é.txt",
     ]
     with zipfile.ZipFile(path) as wheel:

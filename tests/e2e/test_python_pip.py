@@ -45,6 +45,11 @@ class Index:
         )
 
 
+@pytest.fixture(autouse=True)
+def no_registry(ws):
+    ws.write({".bazelrc": "common --registry=none://"})
+
+
 @pytest.fixture
 def index(ws):
     return Index(ws.scratch / "index")
@@ -87,6 +92,17 @@ def test_packages_come_with_their_dependencies_and_only_when_needed(ws, index):
     assert ws.run("run", ":app", env=index.env).out == "1.0 hi\n"
     result = ws.run("build", "@pypi//unobtainable", env=index.env, code=1)
     assert "cannot install unobtainable" in result.err
+
+
+def test_a_package_is_kept_for_another_interpreter_of_the_same_kind(ws, index):
+    lock = index.add("one", {"one.py": ""})
+    ws.write({"MODULE.bazel": module(parse()), "lock.txt": lock, "BUILD": ""})
+    ws.run("build", "@pypi//one", env=index.env)
+    (index.folder / "one-1.0-py3-none-any.whl").unlink()
+    ws.write({"lock.txt": lock + "unrelated==1\n"})
+    ws.run("build", f"--python={os.path.realpath(sys.executable)}", "@pypi//one", env=index.env)
+    ws.write({"lock.txt": lock.replace("1.0", "2.0")})
+    assert "one==2.0" in ws.run("build", "@pypi//one", env=index.env, code=1).err
 
 
 def test_a_wheel_with_another_hash_is_refused(ws, index):

@@ -163,6 +163,24 @@ def test_versions_come_from_the_module_the_flag_and_the_target(ws):
     assert "precompile=enabled is not supported" in ws.run("build", precompile, ":who", code=1).err
 
 
+def test_a_program_for_the_version_in_use_keeps_its_configuration(ws):
+    ws.write({
+        "MODULE.bazel": module(VERSION, ABSENT, default=ABSENT),
+        "who.py": WHO,
+        "BUILD": f"""
+            [py_binary(name = v, srcs = ["who.py"], main = "who.py", python_version = v)
+             for v in ("{VERSION}", "{ABSENT}")]
+        """,
+    })  # fmt: skip
+
+    def moved(*flags):
+        paths = ws.run("cquery", "--output=files", *flags, ":all", env=ON_PATH).out.split()
+        return [os.path.basename(path) for path in paths if "-ST-" in path]
+
+    assert moved() == [VERSION]
+    assert moved(f"{FLAG}={VERSION}") == moved(f"--python={VERSION}") == [ABSENT]
+
+
 def test_a_workspace_can_name_its_interpreters(ws):
     ws.write({
         "MODULE.bazel": f"""
@@ -269,7 +287,7 @@ def test_a_program_may_be_a_module_with_interpreter_options(ws):
         "BUILD": """
             load("@rules_python//python:defs.bzl", "py_binary")
             py_binary(name = "app", srcs = ["pkg/start.py"], main_module = "pkg.start",
-                      interpreter_args = ["-OO"], pyi_srcs = ["absent.pyi"])
+                      interpreter_args = ["-OO"])
         """,
     })  # fmt: skip
     assert ws.run("run", ":app", "--", "word").out == "pkg.start 2 word\n"

@@ -241,7 +241,7 @@ static void show(Value text)
         report(SEVERITY_INFO, NULL, NO_LOC, STR_FMT, STR_ARG(shown));
 }
 
-enum { EXEC_ARGUMENTS, EXEC_TIMEOUT, EXEC_ENVIRONMENT, EXEC_QUIET, EXEC_DIR };
+enum { EXEC_ARGUMENTS, EXEC_TIMEOUT, EXEC_ENVIRONMENT, EXEC_QUIET, EXEC_DIR, EXEC_WATCH };
 
 static const Param execute_params[] = {
     [EXEC_ARGUMENTS] = {"arguments", T_SEQUENCE, P_REQUIRED},
@@ -249,6 +249,8 @@ static const Param execute_params[] = {
     [EXEC_ENVIRONMENT] = {"environment", T_DICT},
     [EXEC_QUIET] = {"quiet", T_BOOL},
     [EXEC_DIR] = {"working_directory", T_STRING},
+    /* For a built-in rule that watches just what matters about the program. */
+    [EXEC_WATCH] = {"_watch", T_BOOL, P_NAMED},
     {0},
 };
 
@@ -267,7 +269,8 @@ static bool call_execute(Eval *ev, UNUSED Value self, const Value *args, Value *
         !settings_factor(ctx->task, FLAG_SCALE_TIMEOUTS, &factor, eval_diag(ev)) ||
         !fs_make_dirs(dir, eval_diag(ev)))
         return false;
-    watch_program(ctx, str_from(argv.items[0]), dir, args[EXEC_ENVIRONMENT]);
+    if (arg_bool(args[EXEC_WATCH], true))
+        watch_program(ctx, str_from(argv.items[0]), dir, args[EXEC_ENVIRONMENT]);
 
     OsCommand command = {.argv = argv.items, .env = env.items, .dir = str_cstr(ctx->arena, dir)};
     ExecResult *outcome = heap_new(eval_heap(ev), &exec_result_type, sizeof *outcome);

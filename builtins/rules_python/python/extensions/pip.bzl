@@ -9,6 +9,7 @@ load("//python/thyme:lock.bzl", "normalize_name", "read_lock")
 load("//python/thyme:pip_attrs.bzl", "LOCK_ATTRS", "PIP_ATTRS", "package_annotation", "settings_of")
 load("//python/thyme:pip_hub.bzl", "pip_hub")
 load("//python/thyme:pip_packages.bzl", "pip_package", "pip_packages")
+load("//python/thyme:pip_python.bzl", "declare_python")
 
 def _lock_labels(tag):
     labels = {name: str(getattr(tag, name)) for name in LOCK_ATTRS if getattr(tag, name)}
@@ -23,7 +24,8 @@ def _parse(ctx, tag, hub, is_root):
     hub.versions.append(version)
     hub.aliases.update(tag.extra_hub_aliases)
     stem = "%s_%s" % (tag.hub_name, version.replace(".", ""))
-    shared = dict(settings = json.encode(settings_of(tag)), version = version)
+    settings = settings_of(tag)
+    shared = dict(settings = json.encode(settings), python = declare_python(stem + "__python", settings, version))
     if not is_root:
         locks = {name: getattr(tag, name) for name in LOCK_ATTRS}
         pip_packages(name = stem, annotation_files = tag.whl_modifications, dependency = "//{name}:{target}", **dict(shared, **locks))

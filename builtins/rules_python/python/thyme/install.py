@@ -211,7 +211,10 @@ def lines_that_apply(job: "dict[str, Any]", packaging: Any) -> "list[str]":
     lines = []
     for line in job["lines"]:
         text, dashes, options = line.partition(" --")
-        marker = None if line.startswith("-") else packaging.Requirement(text).marker
+        try:
+            marker = packaging.Requirement(text).marker if ";" in text and line[0] != "-" else None
+        except packaging.InvalidRequirement as error:
+            sys.exit(f"the lock file's line is no requirement: {error}")
         if not marker:
             lines.append(line)
         elif marker.evaluate({**marker_facts(job), "extra": ""}):

@@ -4,6 +4,7 @@ load("@bazel_tools//tools/python/local:build_file.bzl", "write_build_file")
 load(":lock.bzl", "normalize_name", "read_lock")
 load(":pip_attrs.bzl", "LOCK_ATTRS", "PIP_ATTRS", "settings_of")
 load(":pip_packages.bzl", "install")
+load(":pip_python.bzl", "find_python")
 
 _REQUIREMENTS = """\
 load("{lock_bzl}", "normalize_name")
@@ -109,7 +110,9 @@ def _pip_install(ctx):
     template = "@%s//pypi__{name}:{target}" % ctx.name
     lines = ["-r " + json.encode(str(path))]
     annotations = {normalize_name(name): text for name, text in ctx.attr.annotations.items()}
-    names = install(ctx, settings_of(ctx.attr), lines, [], str(path.dirname), "", "pypi__{name}", template, annotations)
+    settings = settings_of(ctx.attr)
+    python = find_python(ctx, settings["python_interpreter"], settings["python_interpreter_target"], "")
+    names = install(ctx, settings, lines, [], str(path.dirname), python, "pypi__{name}", template, annotations)
     _write_requirements(ctx, names, template)
 
 pip_install = repository_rule(

@@ -1,33 +1,9 @@
 """Repositories of packages from an index. install.py runs pip or uv; this writes the BUILD files."""
 
 load("@bazel_tools//tools/python/local:build_file.bzl", "write_build_file")
-load("@bazel_tools//tools/python/local:find.bzl", "find_chosen", "find_on_path", "find_version", "probe")
-load("@bazel_tools//tools/python/version:settings.bzl", "minor_of")
 load(":lock.bzl", "normalize_name", "read_lock")
 load(":pip_attrs.bzl", "LOCK_ATTRS")
-
-def _named_python(ctx, settings):
-    name = settings["python_interpreter"]
-    if not settings["python_interpreter_target"]:
-        return name if "/" in name else ctx.which(name) or fail("python_interpreter: '%s' is not on PATH" % name)
-    return ctx.path(Label(settings["python_interpreter_target"]))
-
-def _find_python(ctx, settings, version):
-    """Returns the interpreter that runs pip, and the version to get wheels for if it is another."""
-    if settings["python_interpreter"] or settings["python_interpreter_target"]:
-        path = ctx.path(_named_python(ctx, settings))
-        toolchain = path.dirname.get_child("facts.json")
-        if not toolchain.exists:
-            facts = probe(ctx, path)
-            return (facts["executable"], "") if type(facts) == "dict" else fail(facts)
-        version = json.decode(ctx.read(toolchain))["version"]
-    elif not version and ctx.getenv("--python"):
-        version = find_chosen(ctx)["version"]
-    facts = find_version(ctx, version) if version else None
-    if facts:
-        return facts["executable"], ""
-    facts = find_on_path(ctx) or fail("pip needs a Python, but there is no python3 on PATH")
-    return facts["executable"], minor_of(version)
+load(":pip_python.bzl", "declare_python", "read_python")
 
 def _substitute(ctx, text, names):
     """Expands $NAME, ${NAME} and ${NAME:-default}."""
@@ -54,7 +30,7 @@ def _group_of(settings, name):
             return members
     return []
 
-def install(ctx, settings, lines, names, folder, version, place, dependency, annotations):
+def install(ctx, settings, lines, names, folder, python, place, dependency, annotations):
     """Installs packages, each with a BUILD file, and returns their names.
 
     Args:
@@ -63,7 +39,7 @@ def install(ctx, settings, lines, names, folder, version, place, dependency, ann
       lines: of a requirements file.
       names: of the packages in them; empty to have pip find their dependencies too.
       folder: which relative paths in the lines start from.
-      version: of Python, or empty.
+      python: from pip_python.bzl.
       place: the folder of a package, in which {name} is its name.
       dependency: the label of another package's {target}.
       annotations: from a package's name to the result of package_annotation.
@@ -71,7 +47,6 @@ def install(ctx, settings, lines, names, folder, version, place, dependency, ann
     for name in ("experimental_target_platforms", "target_platforms"):
         if settings[name]:
             fail("%s is not supported: packages are installed for this machine alone" % name)
-    python, other_version = _find_python(ctx, settings, version)
     ctx.file("job.json", json.encode(dict(
         arguments = _pip_arguments(ctx, settings, names),
         download_only = settings["download_only"],
@@ -79,15 +54,16 @@ def install(ctx, settings, lines, names, folder, version, place, dependency, ann
         lines = lines,
         names = names,
         namespace_files = not settings["enable_implicit_namespace_pkgs"],
-        other_version = other_version,
+        other_version = python.other_version,
         place = place,
     )), executable = False)
     ctx.report_progress("running pip")
     result = ctx.execute(
-        [python, "-B", ctx.path(Label(":install.py")), ctx.path("job.json")],
+        [python.executable, "-B", ctx.path(Label(":install.py")), ctx.path("job.json")],
         environment = dict({"PYTHONHOME": None, "PYTHONPATH": None}, **settings["environment"]),
         quiet = settings["quiet"],
         timeout = settings["timeout"],
+        _watch = False,
     )
     if result.return_code != 0:
         fail("cannot install %s:\n%s" % (", ".join(names) or "the requirements", (result.stdout + result.stderr).strip()))
@@ -110,13 +86,13 @@ _COMMON_ATTRS = {
     "annotation_files": attr.label_keyed_string_dict(),
     "annotations": attr.string_dict(),
     "dependency": attr.string(),
+    "python": attr.string(),
     "settings": attr.string(),
-    "version": attr.string(),
 }
 
 def _pip_package(ctx):
     a = ctx.attr
-    install(ctx, json.decode(a.settings), a.lines, [a.package], a.folder, a.version, ".", a.dependency, _read_annotations(ctx))
+    install(ctx, json.decode(a.settings), a.lines, [a.package], a.folder, read_python(ctx, a.python), ".", a.dependency, _read_annotations(ctx))
 
 pip_package = repository_rule(
     _pip_package,
@@ -130,13 +106,14 @@ def _pip_packages(ctx):
     lines = lock.options + [line for lines in lock.packages.values() for line in lines]
     ctx.file("BUILD.bazel", "", executable = False)
     if lock.packages:
-        install(ctx, json.decode(a.settings), lines, lock.packages.keys(), lock.folder, a.version, "{name}", a.dependency, _read_annotations(ctx))
+        install(ctx, json.decode(a.settings), lines, lock.packages.keys(), lock.folder, read_python(ctx, a.python), "{name}", a.dependency, _read_annotations(ctx))
 
 pip_packages = repository_rule(_pip_packages, doc = "All packages of a lock file.", attrs = dict(_COMMON_ATTRS, **LOCK_ATTRS))
 
 def declare_packages(hub, overrides):
     """The install_deps() of a pip_parse, which has written down `hub`."""
     settings = dict(hub["settings"], **{name: str(value) if type(value) == "Label" else value for name, value in overrides.items()})
+    python = declare_python(hub["prefix"] + "_python", settings, "")
     for name, lines in hub["packages"].items():
         pip_package(
             name = hub["prefix"] + name,
@@ -145,5 +122,6 @@ def declare_packages(hub, overrides):
             folder = hub["folder"],
             lines = hub["options"] + lines,
             package = name,
+            python = python,
             settings = json.encode(settings),
         )

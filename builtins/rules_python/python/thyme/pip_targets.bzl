@@ -40,6 +40,8 @@ def package_targets(name, wheel, deps, scripts, dependency, group, annotation, d
     )
     if group:
         native.py_library(name = "pkg", deps = [":_pkg"] + [dependency.format(name = dep, target = "_pkg") for dep in group if dep != name])
+    else:
+        native.alias(name = "_pkg", actual = ":pkg")
     if name not in TARGETS:
         native.alias(name = name, actual = ":pkg")
     for script in scripts:

@@ -2,8 +2,8 @@
 
 load("@bazel_tools//tools/python:runtime.bzl", _py_runtime = "py_runtime")
 
-# These inform type checkers and licence tools, and change no output.
-_WITHOUT_EFFECT = ["distribs", "precompile_invalidation_mode", "precompile_optimize_level", "pyi_deps", "pyi_srcs"]
+# These change no output here.
+_WITHOUT_EFFECT = ["distribs", "precompile_invalidation_mode", "precompile_optimize_level"]
 
 # Nothing is compiled to .pyc ahead of time.
 _ONLY_VALUES = {

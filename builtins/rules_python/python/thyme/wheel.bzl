@@ -70,7 +70,8 @@ def _only_file(target, attribute):
 def _placed_files(ctx, stem):
     """Each file with its name in the wheel."""
     placed = []
-    for file in ctx.files.deps:
+    stubs = [file for dep in ctx.attr.deps if PyInfo in dep for file in dep[PyInfo].direct_pyi_files.to_list()]
+    for file in ctx.files.deps + stubs:
         name = _path_in_wheel(file)
         prefixes = [prefix for prefix in ctx.attr.strip_path_prefixes if name.startswith(prefix)]
         placed.append((ctx.attr.add_path_prefix + name.removeprefix(prefixes[0] if prefixes else ""), file))
@@ -194,7 +195,8 @@ py_wheel_dist = rule(
 )
 
 def _py_package(ctx):
-    sets = [dep[PyInfo].transitive_sources for dep in ctx.attr.deps if PyInfo in dep]
+    infos = [dep[PyInfo] for dep in ctx.attr.deps if PyInfo in dep]
+    sets = [info.transitive_sources for info in infos] + [info.transitive_pyi_files for info in infos]
     for dep in ctx.attr.deps:
         sets += [runfiles.files for runfiles in (dep[DefaultInfo].default_runfiles, dep[DefaultInfo].data_runfiles) if runfiles]
     files = depset(transitive = sets)

@@ -3,6 +3,12 @@
 load(":build_file.bzl", "write_build_file")
 load(":repository.bzl", "chosen_python", "local_python")
 
+_VERSIONS = """\
+DECLARED_DEFAULT = %r
+DEFAULT_PYTHON_VERSION = %r
+PYTHON_VERSIONS = %r
+"""
+
 def _toolchain_repository(ctx):
     write_build_file(ctx, ".", Label(":targets.bzl"), ctx.attr.macro, json.decode(ctx.attr.arguments))
     for name, text in ctx.attr.files.items():
@@ -53,7 +59,7 @@ def hub(pythons = {}, default_version = "", preferred_version = ""):
             "unnamed": "pythons_hub_unnamed",
             "unnamed_is_on_path": not preferred_version,
         }),
-        files = {"versions.bzl": "DEFAULT_PYTHON_VERSION = %r\nPYTHON_VERSIONS = %r\n" % (default_version or preferred_version, pythons.keys())},
+        files = {"versions.bzl": _VERSIONS % (default_version, default_version or preferred_version, pythons.keys())},
     )
 
 def python_configure():
