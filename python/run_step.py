@@ -1,12 +1,10 @@
 """Where `thyme wheel` enters: python run_step.py REQUEST_FILE [FOLDER_OF_LIBRARIES...]
 
-Older Pythons can run this far, to say what it lacks.
+Older Pythons can run this file, to say what they lack.
 """
 
 import os
 import sys
-
-UNFIT = 86  # src/tools/wheel/helper.c then tries another Python
 
 sys.path[:0] = [os.path.dirname(__file__), *sys.argv[2:]]
 try:
@@ -18,6 +16,6 @@ try:
         raise ImportError("its pyproject-metadata is older than 0.9")
     from thyme_build.steps import main
 except ImportError as error:
-    print(error)
-    sys.exit(UNFIT)
+    sys.exit(str(error))
+print("ready", flush=True)  # without this, src/tools/wheel/helper.c tries another Python
 main(sys.argv[1])

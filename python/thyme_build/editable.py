@@ -4,6 +4,7 @@ It has the wheel's layout. Sources are links, so an edit shows at once. Built fi
 their run paths are the wheel's, and so that `thyme clean` does not break the install.
 """
 
+import contextlib
 import os
 import shutil
 from collections.abc import Iterable
@@ -16,9 +17,9 @@ from .project import Project
 def place(member: Member, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if member.is_source and not member.patch:
-        try:
+        with contextlib.suppress(OSError):  # Windows lets few users make symbolic links
             path.symlink_to(member.source)
-        except OSError:  # Windows lets few users make symbolic links
+        if not path.exists():
             os.link(member.source, path)
         return
     with path.open("wb") as out:

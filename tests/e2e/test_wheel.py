@@ -248,6 +248,16 @@ def test_output_groups_cannot_leave_an_old_output_in_the_wheel(ws):
     assert run_unpacked(ws, wheel, "import demo.n") == "2"
 
 
+def test_a_glob_of_everything_does_not_bring_in_the_last_wheel(ws):
+    build = 'filegroup(name = "every", srcs = glob(["**"], exclude = ["BUILD", "WORKSPACE"]))'
+    ws.write({"pyproject.toml": PYPROJECT, "BUILD": build, "a.py": ""})
+    wheel, _ = make_wheel(ws, ":every")
+    first = wheel.read_bytes()
+    make_wheel(ws, ":every", "--editable")
+    assert wheel.read_bytes() == first
+    assert make_wheel(ws, ":every")[0].read_bytes() == first
+
+
 def test_a_target_that_is_a_wheel_is_not_packed_again(ws):
     ws.write({**LIBRARY, "BUILD": 'genrule(name = "w", outs = ["a.whl"], cmd = "touch $@")'})
     assert "thyme build //:w" in ws.run("wheel", "//:w", code=2).err

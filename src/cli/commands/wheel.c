@@ -44,11 +44,13 @@ static bool choose_patterns(const Invocation *inv, const WheelProject *project, 
                          "[tool.thyme] in pyproject.toml");
 }
 
+/* An editable wheel may have the real one's name, and must not be uploaded in its place. */
 static Str wheel_folder(const Invocation *inv)
 {
     Str named = options_string(inv->options, FLAG_WHEEL_DIR);
+    Str usual = options_bool(inv->options, FLAG_EDITABLE) ? STR(WHEEL_EDITABLE_DIR) : STR("dist");
     return named.len ? invocation_path(inv, named)
-                     : path_join(arena_forever(), inv->layout.workspace, STR("dist"));
+                     : path_join(arena_forever(), inv->layout.workspace, usual);
 }
 
 /* Findings show at once, so that a warning need not wait for a long build. */
@@ -80,7 +82,8 @@ static ExitCode make_wheel(Invocation *inv, Wheel *wheel, StrList patterns, Find
         bool ok = wheel_write(wheel, result, &err);
         show_new_findings(findings, &shown);
         if (ok && !result->path.len) {
-            ok = diag_set(&err, "wheel-refused", NO_LOC, "the wheel has the faults above, so it is not kept");
+            ok = diag_set(&err, "wheel-refused", NO_LOC,
+                          "the wheel has the faults above, so it is not kept");
             diag_fix(&err, "mend them, or pass --silence=NAME for one that is none");
         }
         if (!ok)
@@ -96,7 +99,7 @@ static void announce(const Invocation *inv, const WheelResult *result)
     path_is_under(result->path, inv->layout.working_dir, &shown);
     report(SEVERITY_INFO, NULL, NO_LOC, "Wrote " STR_FMT " (%zu file%s%s)", STR_ARG(shown),
            result->files.count, plural(result->files.count),
-           options_bool(inv->options, FLAG_EDITABLE) ? ", in .thyme-editable" : "");
+           options_bool(inv->options, FLAG_EDITABLE) ? ", in " WHEEL_EDITABLE_DIR : "");
 }
 
 ExitCode command_wheel(Invocation *inv)
@@ -118,8 +121,9 @@ ExitCode command_wheel(Invocation *inv)
     if (is_written)
         announce(inv, &result);
     if (options_bool(inv->options, FLAG_JSON))
-        findings_print(&findings, inv->options,
-                       json_pack("{so so so}", "wheel", is_written ? json_text(result.path) : json_null(),
-                                 "files", json_texts(result.files), "unstaged", json_texts(result.unstaged)));
+        findings_print(
+            &findings, inv->options,
+            json_pack("{so so so}", "wheel", is_written ? json_text(result.path) : json_null(),
+                      "files", json_texts(result.files), "unstaged", json_texts(result.unstaged)));
     return code;
 }

@@ -10,8 +10,6 @@
 
 #define LIBRARIES "pyproject-metadata packaging tomli"
 
-enum { UNFIT = 86 }; /* the exit code of python/run_step.py for a Python that will not do */
-
 extern const EmbeddedFile python_files[];
 extern const size_t python_file_count;
 
@@ -37,7 +35,8 @@ StrList answer_texts(const json_t *answer, const char *key)
 static Str program_dir(void)
 {
     char path[OS_PATH_MAX];
-    return os_program_path(path) ? STR("") : str_copy(arena_forever(), path_dirname(str_from(path)));
+    return os_program_path(path) ? STR("")
+                                 : str_copy(arena_forever(), path_dirname(str_from(path)));
 }
 
 /* The folder is named for the code, since Python knows a stale .pyc only by size and second. */
@@ -140,9 +139,9 @@ static json_t *ask_each(Helper *helper, Str code, Str request, Diag *err)
             if (err->exit_code == EXIT_INTERRUPTED)
                 return NULL;
             diag_note(&unfit, NO_LOC, STR_FMT, STR_ARG(err->message));
-        } else if (output.code == UNFIT) {
+        } else if (str_find(output.out, STR("ready")) == STR_NPOS) {
             diag_note(&unfit, NO_LOC, STR_FMT ": " STR_FMT, STR_ARG(python),
-                      STR_ARG(last_line(output.out)));
+                      STR_ARG(last_line(output.err)));
         } else {
             helper->python = python;
             return read_answer(&output, python, err);

@@ -84,7 +84,7 @@ Member *stage_describe(const Wheel *wheel, FileId file)
 
 static bool is_litter(Str name)
 {
-    return str_is(name, "__pycache__") || str_is(name, ".git") || str_is(name, ".thyme-editable");
+    return str_is(name, "__pycache__") || str_is(name, ".git") || str_is(name, WHEEL_EDITABLE_DIR);
 }
 
 /* Appends the files at or below `top`. A search follows no link to a folder, since bazel-bin is
@@ -259,10 +259,18 @@ bool stage_add(Wheel *wheel, Member *member, Diag *err)
     return diag_fix(err, "leave one out with --exclude, or move it with --rename=FROM=TO");
 }
 
+/* A glob of the whole workspace also finds what this command has written there. */
+static bool is_own_output(const Wheel *wheel, const Member *member)
+{
+    return path_is_under(member->name, STR(WHEEL_EDITABLE_DIR), NULL) ||
+           (str_equal(path_dirname(member->source), wheel->folder) &&
+            str_is(path_extension(member->source), "whl"));
+}
+
 static bool place(Stager *stager, Member *member, Diag *err)
 {
     Wheel *wheel = stager->wheel;
-    if (patterns_match(&wheel->excludes, member->name))
+    if (patterns_match(&wheel->excludes, member->name) || is_own_output(wheel, member))
         return true;
     Rename root = find_root(stager, member->name);
     Str rest, top, below;

@@ -13,6 +13,8 @@
 #include "tools/finding.h"
 #include "tools/wheel/project.h"
 
+#define WHEEL_EDITABLE_DIR ".thyme-editable" /* as in python/thyme_build/editable.py */
+
 typedef struct Wheel Wheel;
 
 /* `folder` is absolute. */
