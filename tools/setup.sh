@@ -24,6 +24,18 @@ build_thyme() {
     libtommath-dev libpcre2-dev libprotobuf-c-dev libcurl4-openssl-dev libarchive-dev
   cmake --preset "$1" --log-level=WARNING
   cmake --build --preset "$1"
+  [[ $1 != release ]] || fetch_wheel_libraries
+}
+
+# `thyme wheel` finds these beside build/thyme, and `cmake --install` takes them along.
+fetch_wheel_libraries() {
+  cmp -s requirements-dev.txt build/pip/requirements.txt && return
+  need_packages python3-venv
+  python3 -m venv --clear build/pip
+  rm -rf build/thyme-python
+  build/pip/bin/pip install --quiet --disable-pip-version-check --target build/thyme-python \
+    --constraint requirements-dev.txt pyproject-metadata packaging 'tomli; python_version < "3.11"'
+  cp requirements-dev.txt build/pip/requirements.txt
 }
 
 # Puts pytest, ruff and mypy on PATH.

@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "os/machine.h"
+#include "probe/binary.h"
 #include "probe/run.h"
 
 #include <jansson.h>
@@ -230,6 +231,16 @@ static Str linux_cpu(Arena *arena, Str standard_library)
     return STR("");
 }
 
+/* The headers are the same for every processor, so only the program tells one from the usual. */
+static Str windows_cpu(Arena *arena, Str program)
+{
+    Binary binary;
+    Diag damage;
+    if (!binary_read(arena, program, &binary, &damage) || binary.format != BINARY_PE)
+        return STR("x86_64");
+    return str_is(binary.machine, "i686") ? STR("x86_32") : binary.machine;
+}
+
 static bool inspect(Arena *arena, Str prefix, Str program, PythonFacts *out, Diag *err)
 {
     Str include = path_join(arena, prefix, STR("include")), header, abi_flags = STR("");
@@ -244,8 +255,10 @@ static bool inspect(Arena *arena, Str prefix, Str program, PythonFacts *out, Dia
                         STR_ARG(program), STR_ARG(prefix));
     int major = header_number(header, "#define PY_MAJOR_VERSION");
     int minor = header_number(header, "#define PY_MINOR_VERSION");
-    Str library = path_join(arena, prefix, STR("Lib")), cpu = STR("x86_64");
-    if (!is_windows) {
+    Str library = path_join(arena, prefix, STR("Lib")), cpu;
+    if (is_windows) {
+        cpu = windows_cpu(arena, program);
+    } else {
         abi_flags = path_basename(include);
         str_drop_prefix(&abi_flags, str_format(arena, "python%d.%d", major, minor));
         library = str_format(arena, STR_FMT "/lib/python%d.%d%s", STR_ARG(prefix), major, minor,

@@ -281,3 +281,11 @@ def test_tags_follow_the_targets_python_and_platform(ws):
     args = ["//demo:_ext.so", f"--python={ws.root}/arm"]
     fix = re.search(r"--platforms=\S+", ws.run("wheel", *args, code=2).err)[0]
     assert make_wheel(ws, *args, fix)[0].name == "demo-1.0-cp313-cp313-manylinux_2_17_aarch64.whl"
+
+
+def test_a_windows_python_is_for_the_processor_of_its_program(ws):
+    arm64_program = b"MZ".ljust(60) + b"\x40\0\0\0PE\0\0\x64\xaa".ljust(300, b"\0")
+    version = "#define PY_MAJOR_VERSION 3\n#define PY_MINOR_VERSION 13\n"
+    ws.write({"win/python.exe": arm64_program, "win/include/patchlevel.h": version})
+    ws.write({"pyproject.toml": PYPROJECT, "BUILD": 'exports_files(["a.py"])', "a.py": ""})
+    assert "is for windows on aarch64" in ws.run("wheel", ":a.py", "--python=./win", code=2).err
