@@ -52,3 +52,15 @@ def compile_to(path, source, *flags, compiler="gcc", language="c"):
     command = [compiler, "-fPIC", "-x", language, "-", "-x", "none", "-o", path.name, *flags]
     subprocess.run(command, input=source, text=True, check=True, cwd=path.parent)
     return path.read_bytes()
+
+
+def doctor(ws, *args, **how):
+    return findings(ws, "doctor", *args, **how)
+
+
+def cure(ws, found, *flags, targets=("//...",), **how):
+    """Pastes the fix of each finding. Then `doctor` must find nothing, and the build succeed."""
+    for finding in found if isinstance(found, list) else [found]:
+        apply_fix(finding)
+    assert doctor(ws, *flags, *targets, **how) == []
+    ws.run("build", *(f for f in flags if not f.startswith("--silence")), *targets, **how)

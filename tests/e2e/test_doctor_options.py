@@ -1,0 +1,204 @@
+"""`thyme doctor` on rc files, the version of Bazel, and compiler flags.
+
+A test of a fault pastes the printed fix, and then wants no finding and a build that succeeds.
+"""
+
+import os
+import platform
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.conftest import THYME
+from tests.e2e.findings_support import cure, doctor, names, needs_mingw, only, words
+
+NOTHING = {"BUILD": 'filegroup(name = "nothing")'}
+PROGRAM = {"BUILD": 'cc_binary(name = "app", srcs = ["app.c"])', "app.c": "int main(void) {}\n"}
+BOUNDS = "_TF_MIN_BAZEL_VERSION = '0.24.1'\n_TF_MAX_BAZEL_VERSION = '0.26.1'\n"
+MINGW = "--platforms=@bazel_tools//cross:windows_x86_64"
+CLANG_CL = "--platforms=@bazel_tools//cross:windows_x86_64_clang_cl"
+on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="flags of x86-64")
+
+
+@pytest.mark.parametrize(
+    ("rc", "name", "severity", "cured"),
+    [
+        (
+            "test --test_tag_filters=-slow,gpu\r\ntest --test_tag_filters -gpu,-big --nocache_test_results",
+            "option-overridden",
+            "warning",
+            "test --test_tag_filters=-slow,-gpu,-big --nocache_test_results",
+        ),
+        (
+            "\ufeffbuild -c dbg --copt='-DA=\"a b\"' # why\nbuild -c opt",
+            "option-overridden",
+            "warning",
+            "build --copt='-DA=\"a b\"' # why",
+        ),
+        ("build --define a=1\nbuild --define=a=2", "option-overridden", "warning", "# build --define a=1"),
+        (
+            "build:a --config=b\nbuild:b --copt=-w\nbuild --config=b -k\nbuild --config=a",
+            "config-expanded-twice",
+            "warning",
+            "build -k",
+        ),
+        ("build:opt -c opt\nbuild --config otp", "undefined-config", "error", "build --config=opt"),
+        ("build -k --config=elsewhere", "undefined-config", "error", "build -k"),
+        ("build --keep_goin=yes", "unknown-flag", "error", "build --keep_going=yes"),
+        ("build -k \\\n  --quite_unheard_of=1 \\\n  -s", "unknown-flag", "error", " \\"),
+        ("build --python_version=PY3 --incompatible_depset_union", "flag-of-other-era", "warning", "build --python_version=PY3"),
+    ],
+)
+def test_a_fault_of_an_rc_file(ws, rc, name, severity, cured):
+    ws.write({**NOTHING, ".bazelrc": rc.encode()})
+    finding = only(doctor(ws), name, severity)
+    assert finding["fix"]["paste"] == cured
+    cure(ws, finding)
+
+
+def test_overriding_on_purpose_is_no_finding(ws):
+    rc = """
+        build -c opt --copt=-O2 --copt=-O2 --define=a=1 --define=b=1
+        build -c opt
+        build:debug -c dbg --define=a=2
+        test --test_tag_filters=-slow --config=debug
+        test --test_tag_filters=-slow,-gpu
+        import %workspace%/user.rc
+    """
+    ws.write({**NOTHING, ".bazelrc": rc, "user.rc": "build -c fastbuild"})
+    assert doctor(ws, "-c", "dbg", "--test_tag_filters=x") == []
+
+
+def test_filters_are_compared_across_files(ws):
+    rc = "test --test_tag_filters=-slow\nimport %workspace%/user.rc"
+    ws.write({**NOTHING, ".bazelrc": rc, "user.rc": "test --test_tag_filters=-gpu"})
+    cure(ws, only(doctor(ws), "option-overridden", "warning"))
+    assert ws.read("user.rc") == "test --test_tag_filters=-slow,-gpu\n"
+
+
+def test_a_flag_that_came_after_the_era(ws):
+    ws.write({**NOTHING, ".bazelversion": "0.24.1", ".bazelrc": "build --repo_env=A=1"})
+    assert "0.24.1" in words(only(doctor(ws), "flag-of-other-era", "warning"))
+    assert doctor(ws, "--era=7") == []
+
+
+def test_all_faults_show_in_one_run_although_analysis_fails(ws):
+    rc = "build --config=absent --jobs=many --copt=-fno-such-thing\ntest --nonsense"
+    ws.write({"BUILD": 'cc_library(name = "a", deps = [":gone"])', "b/BUILD": "(", ".bazelrc": rc})
+    found = doctor(ws)
+    assert {"undefined-config", "unknown-flag", "compiler-flag"} < {f["name"] for f in found}
+    assert {Path(f["place"]["file"]).relative_to(ws.root).as_posix() for f in found if f["place"]} == {
+        ".bazelrc",
+        "BUILD",
+        "b/BUILD",
+    }
+
+
+def test_an_rc_file_that_cannot_be_read_is_a_finding(ws):
+    ws.write({**NOTHING, ".bazelrc": "import %workspace%/absent"})
+    assert doctor(ws)[0]["place"]["line"] == 1
+
+
+@pytest.mark.parametrize("wrong", ["--config=absent", "--nonsense", "--silence=nonsense"])
+def test_a_wrong_command_line_exits_with_2(ws, wrong):
+    ws.write(NOTHING)
+    ws.run("doctor", wrong, code=2)
+
+
+def test_the_plan_is_that_of_build_whatever_test_lines_say(ws):
+    ws.write({**PROGRAM, ".bazelrc": "test --build_tests_only --copt=-DTEST"})
+    assert "doctor: 0 errors, 0 warnings" in ws.run("doctor", "//...").err
+    assert not (ws.root / "bazel-bin").exists()
+    assert "(0 packages loaded" in ws.run("build", "//...").err
+
+
+def test_silencing_from_an_rc_file(ws):
+    ws.write({**NOTHING, ".bazelrc": "build --config=x\ndoctor --silence=undefined-config"})
+    assert "0 errors, 0 warnings, 1 silenced" in ws.run("doctor").err
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        (".bazelversion", "5.3.1\n"),
+        (".bazeliskrc", "USE_BAZEL_VERSION=0.16.0\n"),
+        (".bazelrc", "common --era=5.3.1\n"),
+    ],
+)
+def test_a_pin_outside_the_bounds(ws, file, text):
+    ws.write({**NOTHING, "configure.py": BOUNDS, file: text})
+    finding = only(doctor(ws), "era-out-of-bounds")
+    assert Path(finding["evidence"][0]["place"]["file"]).name == "configure.py"
+    cure(ws, finding)
+    assert "0.26.1" in ws.read(file)
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["echo 'bazel 5.3.1- (@non-git)'", "test $1 = --batch && echo 'Build label: 0.16.0'"],
+)
+def test_an_installed_bazel_outside_the_bounds(ws, script):
+    ws.write({**NOTHING, "configure.py": BOUNDS, "bin/bazel": f"#!/bin/sh\n{script}\n"})
+    env = {"PATH": f"{ws.root}/bin:{os.environ['PATH']}", "HOME": str(ws.scratch)}
+    fix = only(doctor(ws, env=env), "installed-bazel", "warning")["fix"]["paste"]
+    shell = subprocess.run(["bash", "-c", fix + '; echo "$PATH"'], env=env, capture_output=True, check=True)
+    env["PATH"] = shell.stdout.decode().strip()
+    assert Path(shutil.which("bazel", path=env["PATH"])).samefile(THYME)
+    assert doctor(ws, env=env) == []
+
+
+@pytest.mark.parametrize(
+    ("flag", "instead"),
+    [
+        pytest.param("/arch:AVX2", "--copt=-mavx2 ", marks=on_x86),
+        ("/std:c11", "--copt=-std=c11 "),
+        ("-fno-such-thing", ""),
+        ("-march=nonesuch", ""),
+    ],
+)
+def test_a_flag_that_gcc_refuses(ws, flag, instead):
+    ws.write({**PROGRAM, ".bazelrc": f"build --copt={flag} --copt=-O1 --copt=-Wno-unheard-of"})
+    ws.run("build", ":app", code=1)
+    finding = only(doctor(ws), "compiler-flag")
+    assert finding["fix"]["paste"] == f"build {instead}--copt=-O1 --copt=-Wno-unheard-of"
+    cure(ws, finding, "--silence=cpu-lacks-feature")
+
+
+def test_a_flag_of_a_build_file_gets_a_select(ws):
+    build = 'cc_binary(name = "app", srcs = ["app.c"], copts = %s)'
+    ws.write({**PROGRAM, "BUILD": build % '["/O2"]'})
+    ws.write({"BUILD": build % only(doctor(ws), "compiler-flag")["fix"]["paste"]})
+    assert doctor(ws) == []
+    ws.run("build", ":app")
+
+
+@needs_mingw
+def test_microsofts_flags_for_mingw(ws):
+    ws.write({**PROGRAM, ".bazelrc": "build --copt=/arch=AVX\nbuild --linkopt=/OPT:REF"})
+    found = doctor(ws, MINGW)
+    assert [f["fix"]["paste"] for f in found] == ["build --copt=-mavx", "build --linkopt=-Wl,--gc-sections"]
+    cure(ws, found, MINGW)
+
+
+@pytest.mark.skipif(not shutil.which("lld-link"), reason="no clang-cl and lld-link")
+def test_gccs_flags_for_clang_cl(ws):
+    rc = "build --copt=-std=c11 --copt=-mavx2 --copt=/GS- --copt=-Wno-sign-compare"
+    ws.write({"BUILD": 'cc_library(name = "a", srcs = ["a.c"], linkstatic = True)', "a.c": "int a;\n", ".bazelrc": rc})
+    finding = only(doctor(ws, CLANG_CL), "compiler-flag")
+    assert "--copt=/std:c11 --copt=-mavx2" in finding["fix"]["paste"]
+    cure(ws, finding, CLANG_CL)
+
+
+@on_x86
+def test_instructions_that_this_processor_lacks(ws):
+    # No processor has both of these.
+    flag = "-mxop" if " xop" not in Path("/proc/cpuinfo").read_text() else "-mavx512f"
+    tool = 'genrule(name = "g", outs = ["out"], tools = [":app"], cmd = "$(location :app) >$@")'
+    ws.write({**PROGRAM, "BUILD": PROGRAM["BUILD"] + "\n" + tool})
+    assert doctor(ws, "--copt=-march=native", f"--copt={flag}", "--copt=-mno-sse3") == []
+    ws.write({".bazelrc": f"build --copt={flag}\nbuild --host_copt={flag}"})
+    found = doctor(ws)
+    assert names(found) == ["error cpu-lacks-feature", "warning cpu-lacks-feature"]
+    cure(ws, found)

@@ -1,0 +1,154 @@
+"""`thyme doctor` on extensions, generated code, and the wheels of requirements."""
+
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from tests.e2e.findings_support import compile_to, cure, doctor, names, needs_mingw, only, words
+
+WINDOWS = "--platforms=@bazel_tools//cross:windows_x86_64"
+INIT = "// PyInit_old\nvoid *PyInit_fast(void) { return 0; }\n"
+
+
+def extension(ws, name, more=""):
+    build = f'cc_binary(name = "{name}", srcs = ["m.c"], linkshared = True)\n{more}'
+    ws.write({"BUILD": build, "m.c": INIT})
+
+
+def test_a_module_of_another_name_than_its_file(ws):
+    extension(ws, "quick.so")
+    finding = only(doctor(ws), "extension-init")
+    assert finding["fix"]["paste"] == "void *PyInit_quick(void) { return 0; }"
+    cure(ws, finding)
+    ws.run("audit", "bazel-bin/quick.so")
+
+
+@pytest.mark.parametrize(
+    ("name", "more"),
+    [
+        ("fast.so", ""),
+        ("fast.abi3.so", ""),
+        ("libcore.so", ""),
+        ("raw.so", 'genrule(name = "g", srcs = ["raw.so"], outs = ["fast.so"], cmd = "cp $< $@")'),
+        ("core.so", 'cc_binary(name = "other.so", srcs = ["core.so"], linkshared = True)'),
+    ],
+)
+def test_extensions_that_are_sound(ws, name, more):
+    extension(ws, name, more)
+    assert doctor(ws) == []
+
+
+def test_a_module_name_that_a_macro_gives_is_not_judged(ws):
+    build = 'cc_binary(name = "a.so", srcs = ["m.cc"], linkshared = True, copts = ["-Dname=a"])'
+    for name in ("name", "EXTENSION_NAME"):
+        ws.write({"BUILD": build, "m.cc": f"PYBIND11_MODULE({name}, m) {{}}"})
+        assert doctor(ws) == []
+
+
+def test_a_suffix_of_windows_on_linux(ws):
+    extension(ws, "fast.pyd")
+    cure(ws, only(doctor(ws), "extension-suffix"))
+    ws.run("audit", "bazel-bin/fast.so")
+
+
+@needs_mingw
+@pytest.mark.parametrize(("name", "severity"), [("fast.so", "warning"), ("fast.dll", "error")])
+def test_a_suffix_that_windows_does_not_import(ws, name, severity):
+    extension(ws, name)
+    cure(ws, only(doctor(ws, WINDOWS), "extension-suffix", severity), WINDOWS)
+    ws.run("audit", "bazel-bin/fast.pyd")
+
+
+def test_a_prebuilt_extension_for_another_system(ws):
+    compile_to(ws.root / "fast.so", INIT, "-shared")
+    ws.write({"BUILD": 'filegroup(name = "a", srcs = glob(["*.so"]))'})
+    assert doctor(ws) == []
+    assert "ELF" in words(only(doctor(ws, WINDOWS), "wrong-platform"))
+    (ws.root / "fast.so").rename(ws.root / "quick.so")
+    only(doctor(ws), "extension-init")
+
+
+def project(*requirements):
+    lines = "".join(f'    "{text}",\n' for text in requirements)
+    return f'[project]\nname = "p"\ndynamic = ["version"]\ndependencies = [\n{lines}]\n'
+
+
+def generated(ws, version):
+    protoc = f'#!/bin/sh\ntest $1 = --version && echo "libprotoc {version}" || : >$1\n'
+    build = 'genrule(name = "g", outs = ["a_pb2.py"], tools = ["protoc"], cmd = "./$(location protoc) $@")'
+    ws.write({"protoc": protoc, "BUILD": build})
+
+
+@pytest.mark.parametrize(
+    ("version", "requires", "severity", "cured"),
+    [
+        ("28.3", "tensorflow==2.14.1", "error", "tensorflow>=2.18"),
+        ("28.3", "protobuf>=4.21,<5; os_name != 'nt'", "error", "protobuf>=5.28.3; os_name != 'nt'"),
+        ("28.3", "protobuf<7", "warning", "protobuf>=5.28.3,<7"),
+        ("3.9.2", "protobuf>=3.9", "error", "protobuf>=3.9,<4"),
+    ],
+)
+def test_the_generator_against_the_requirements(ws, version, requires, severity, cured):
+    generated(ws, version)
+    ws.write({"pyproject.toml": project("numpy", requires)})
+    finding = only(doctor(ws), "protobuf-runtime", severity)
+    assert finding["fix"]["paste"] == f'    "{cured}",'
+    cure(ws, finding)
+
+
+def test_a_generator_that_is_yet_to_be_built(ws):
+    files = {
+        "WORKSPACE": 'local_repository(name = "pb", path = "pb")',
+        "pb/WORKSPACE": "",
+        "pb/BUILD": 'cc_binary(name = "protoc", srcs = ["m.c"], visibility = ["//visibility:public"])',
+        "pb/m.c": "",
+        "pb/src/google/protobuf/stubs/common.h": "#define GOOGLE_PROTOBUF_VERSION 5028003\n",
+        "BUILD": 'genrule(name = "g", outs = ["a_pb2.py"], tools = ["@pb//:protoc"], cmd = "")',
+        "requirements.txt": "# pinned\n-r other.txt\nprotobuf==5.27.1 \\\n    --hash=sha256:00\n",
+    }
+    ws.write(files)
+    finding = only(doctor(ws, ":g"), "protobuf-runtime")
+    assert "protoc 28.3" in words(finding)
+    assert finding["fix"]["place"]["line"] == 3
+
+
+def test_the_installed_tensorflow_of_a_custom_op(ws):
+    generated(ws, "28.3")
+    (ws.scratch / "site/tensorflow_cpu-2.14.1.dist-info").mkdir(parents=True)
+    flag = f"--action_env=TF_SHARED_LIBRARY_DIR={ws.scratch}/site/tensorflow"
+    assert "protobuf>=3.20.3,<5" in words(only(doctor(ws, flag), "protobuf-runtime"))
+
+
+def test_targets_and_flags_of_tool_thyme_are_the_default(ws):
+    extension(ws, "fast.so", 'cc_library(name = "broken", deps = [":gone"])')
+    settings = '[tool.thyme]\ntargets = ["//:fast.so"]\nflags = ["--copt=-fnonsense"]\n'
+    ws.write({"pyproject.toml": '[project]\nname = "p"\nversion = "1"\n' + settings})
+    only(doctor(ws), "compiler-flag")
+
+
+def publish(folder, name, tag, *requires):
+    folder.mkdir(exist_ok=True)
+    metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n"
+    with zipfile.ZipFile(folder / f"{name}-1.0-{tag}.whl", "w") as wheel:
+        wheel.writestr(f"{name}-1.0.dist-info/METADATA", metadata + "".join(f"Requires-Dist: {r}\n" for r in requires))
+        wheel.writestr(f"{name}-1.0.dist-info/WHEEL", f"Wheel-Version: 1.0\nTag: {tag}\n")
+
+
+def test_a_requirement_with_no_wheel_for_windows(ws):
+    folder = ws.scratch / "wheels"
+    here = subprocess.check_output([sys.executable, "-c", "import sysconfig as s; print(s.get_platform())"], text=True)
+    publish(folder, "records", "py3-none-" + here.strip().replace("-", "_"))
+    publish(folder, "loader", "py3-none-any", "records")
+    publish(folder, "careful", "py3-none-any", 'records; sys_platform != "win32"')
+    ws.write({"BUILD": "", "pyproject.toml": project("careful", "loader>=1")})
+    env = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(folder)}
+    assert doctor(ws, env=env) == []
+    finding = only(doctor(ws, WINDOWS, env=env), "no-wheel-for-target")
+    assert "loader 1.0 -> records" in words(finding)
+    assert finding["fix"]["paste"] == "    \"loader>=1; sys_platform != 'win32'\","
+    cure(ws, finding, WINDOWS, env=env)
+
+    ws.write({"pyproject.toml": project("unheard")})
+    assert names(doctor(ws, WINDOWS, env=env)) == ["warning no-wheel-for-target"]
