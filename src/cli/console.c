@@ -31,6 +31,8 @@ static struct {
 
     bool (*hold_error)(void *context, const Diag *err);
     void *hold_context;
+    void (*take_error)(void *context, const Diag *err);
+    void *take_context;
     ExitCode first_error;
     bool showed_interrupt;
     OsError stdout_error;
@@ -136,7 +138,19 @@ static bool admit_error(const Diag *err)
         console.showed_interrupt = true;
         return is_first;
     }
-    return !console.hold_error || !console.hold_error(console.hold_context, err);
+    if (console.hold_error && console.hold_error(console.hold_context, err))
+        return false;
+    if (console.take_error)
+        console.take_error(console.take_context, err);
+    return !console.take_error;
+}
+
+void console_divert_errors(void (*take)(void *context, const Diag *err), void *context)
+{
+    os_mutex_lock(&console.lock);
+    console.take_error = take;
+    console.take_context = context;
+    os_mutex_unlock(&console.lock);
 }
 
 void console_hold_errors(bool (*hold)(void *context, const Diag *err), void *context)

@@ -37,6 +37,9 @@ ExitCode console_first_error(void);
 /* Offers each error to `hold`, and shows only those for which it returns false. NULL ends that. */
 void console_hold_errors(bool (*hold)(void *context, const Diag *err), void *context);
 
+/* Hands `take` each error that would be shown, and shows none. NULL ends that. */
+void console_divert_errors(void (*take)(void *context, const Diag *err), void *context);
+
 /* Each line ends in a newline. An empty status takes the last one down. */
 void console_set_status(Str lines);
 

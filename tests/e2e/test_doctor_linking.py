@@ -22,7 +22,9 @@ LIBRARY = """
     }
 """
 CALLS = '#include "vendor/store.h"\nint main() { return store::Open(""); }\n'
-IMPORT = 'cc_import(name = "store", hdrs = ["vendor/store.h"], static_library = "vendor/libstore.a")\n'
+IMPORT = (
+    'cc_import(name = "store", hdrs = ["vendor/store.h"], static_library = "vendor/libstore.a")\n'
+)
 APP = 'cc_binary(name = "app", srcs = ["main.cc"], deps = [":store"])\n'
 
 
@@ -49,7 +51,7 @@ def test_the_report_in_the_readme_is_real(ws):
     """
     ws.write({".bazelrc": rc})
     report = ws.run("doctor", "//:app", code=1).err.replace(f"{ws.root}/", "")
-    report = "".join(line for line in report.splitlines(True) if not line.startswith("INFO: Analyzed"))
+    report = report[report.index("WARNING") :]
     assert f"$ thyme doctor //:app\n{report}```" in (ROOT / "README.md").read_text(), report
 
     found = doctor(ws)
@@ -111,7 +113,10 @@ def test_a_c_interface_hides_the_abi(ws):
 
 def test_a_wrapper_of_the_right_abi_is_sound(ws):
     wrapper = f'cc_library(name = "w", srcs = ["w.cc"], copts = ["{MACRO}0"], deps = [":store"])\n'
-    files = {"w.cc": CALLS.replace("main", "Open"), "main.cc": "int Open();\nint main() { Open(); }\n"}
+    files = {
+        "w.cc": CALLS.replace("main", "Open"),
+        "main.cc": "int Open();\nint main() { Open(); }\n",
+    }
     store(ws, 0, BUILD=IMPORT + wrapper + APP.replace(":store", ":w"), **files)
     assert doctor(ws) == []
     ws.run("build", ":app")
@@ -126,7 +131,11 @@ def test_two_prebuilt_libraries_of_different_abis(ws):
     user = 'cc_import(name = "user", static_library = "vendor/libuser.a", deps = [":store"])\n'
     files = {"main.c": "int user(void);\nint main(void) { return user(); }\n"}
     store(ws, 0, BUILD=IMPORT + user + APP.replace(":store", ":user").replace(".cc", ".c"), **files)
-    prebuild(ws.root / "vendor/libuser.a", HEADER + 'extern "C" int user() { return store::Open(""); }', 1)
+    prebuild(
+        ws.root / "vendor/libuser.a",
+        HEADER + 'extern "C" int user() { return store::Open(""); }',
+        1,
+    )
     assert only(doctor(ws), "cxx11-abi-mismatch")["fix"]["paste"] == MACRO + "0"
     assert "rebuild libuser.a" in ws.run("build", ":app", code=1).err
 
@@ -135,13 +144,20 @@ def test_two_prebuilt_libraries_of_different_abis(ws):
 def test_a_failed_link_of_own_targets_is_explained(ws, linkopt):
     own = f'cc_library(name = "store", hdrs = ["vendor/store.h"], srcs = ["s.cc"], copts = ["{MACRO}0"])\n'
     ws.write({"vendor/store.h": HEADER, "main.cc": CALLS, "s.cc": LIBRARY, "BUILD": own + APP})
-    failure = ws.run("build", f"--linkopt={linkopt}", "--features=-supports_start_end_lib", ":app", code=1).err
+    failure = ws.run(
+        "build", f"--linkopt={linkopt}", "--features=-supports_start_end_lib", ":app", code=1
+    ).err
     assert "s.cc has the old ABI" in failure
     assert f'copts = ["{MACRO}1"]' in failure
 
 
 def test_mangled_names_are_demangled_and_plain_failures_left_alone(ws):
-    ws.write({"BUILD": 'cc_binary(name = "app", srcs = ["main.cc"])', "main.cc": "int f(char*);\nint main() { f(0); }\n"})
+    ws.write(
+        {
+            "BUILD": 'cc_binary(name = "app", srcs = ["main.cc"])',
+            "main.cc": "int f(char*);\nint main() { f(0); }\n",
+        }
+    )
     assert len(re.findall("^ERROR: /", ws.run("build", ":app", code=1).err, re.M)) == 1
     assert "\n  f(char*)\n" in ws.run("build", "--linkopt=-Wl,--no-demangle", ":app", code=1).err
 
@@ -159,13 +175,22 @@ OPS = """
 def registered(ws):
     code = "import ctypes as c; print(c.c_int.in_dll(c.CDLL('bazel-bin/ops.so'), 'count').value)"
     ws.run("build", ":ops.so")
-    return int(subprocess.run(["python3", "-c", code], cwd=ws.root, capture_output=True, check=True).stdout)
+    return int(
+        subprocess.run(["python3", "-c", code], cwd=ws.root, capture_output=True, check=True).stdout
+    )
 
 
 @pytest.mark.parametrize("opening", ["cc_library(", "cc_library(\n    "])
 def test_a_registration_that_would_be_lost(ws, opening):
     op = '#include "op.h"\nstatic int helper() { return 1; }\nREGISTER_OP("Add");\n'
-    ws.write({"BUILD": OPS.replace("cc_library(", opening), "op.h": REGISTRY, "op.cc": op, "count.cc": "int count;\n"})
+    ws.write(
+        {
+            "BUILD": OPS.replace("cc_library(", opening),
+            "op.h": REGISTRY,
+            "op.cc": op,
+            "count.cc": "int count;\n",
+        }
+    )
     finding = only(doctor(ws), "registration-lost", "warning")
     assert finding["evidence"][0]["place"]["line"] == 3
     assert registered(ws) == 0

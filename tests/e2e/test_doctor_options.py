@@ -3,6 +3,7 @@
 A test of a fault pastes the printed fix, and then wants no finding and a build that succeeds.
 """
 
+import json
 import os
 import platform
 import shutil
@@ -37,7 +38,12 @@ on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="flags of x86
             "warning",
             "build --copt='-DA=\"a b\"' # why",
         ),
-        ("build --define a=1\nbuild --define=a=2", "option-overridden", "warning", "# build --define a=1"),
+        (
+            "build --define a=1\nbuild --define=a=2",
+            "option-overridden",
+            "warning",
+            "# build --define a=1",
+        ),
         (
             "build:a --config=b\nbuild:b --copt=-w\nbuild --config=b -k\nbuild --config=a",
             "config-expanded-twice",
@@ -48,7 +54,12 @@ on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="flags of x86
         ("build -k --config=elsewhere", "undefined-config", "error", "build -k"),
         ("build --keep_goin=yes", "unknown-flag", "error", "build --keep_going=yes"),
         ("build -k \\\n  --quite_unheard_of=1 \\\n  -s", "unknown-flag", "error", " \\"),
-        ("build --python_version=PY3 --incompatible_depset_union", "flag-of-other-era", "warning", "build --python_version=PY3"),
+        (
+            "build --python_version=PY3 --incompatible_depset_union",
+            "flag-of-other-era",
+            "warning",
+            "build --python_version=PY3",
+        ),
     ],
 )
 def test_a_fault_of_an_rc_file(ws, rc, name, severity, cured):
@@ -89,11 +100,19 @@ def test_all_faults_show_in_one_run_although_analysis_fails(ws):
     ws.write({"BUILD": 'cc_library(name = "a", deps = [":gone"])', "b/BUILD": "(", ".bazelrc": rc})
     found = doctor(ws)
     assert {"undefined-config", "unknown-flag", "compiler-flag"} < {f["name"] for f in found}
-    assert {Path(f["place"]["file"]).relative_to(ws.root).as_posix() for f in found if f["place"]} == {
+    assert {
+        Path(f["place"]["file"]).relative_to(ws.root).as_posix() for f in found if f["place"]
+    } == {
         ".bazelrc",
         "BUILD",
         "b/BUILD",
     }
+
+
+def test_a_failed_analysis_alone_is_an_error(ws):
+    ws.write({"BUILD": 'filegroup(name = "a", srcs = ["@absent//:b"])'})
+    assert "doctor: 1 error" in ws.run("doctor", code=1).err
+    assert json.loads(ws.run("doctor", "--json", "//:gone", code=1).out)["analysed"] is False
 
 
 def test_an_rc_file_that_cannot_be_read_is_a_finding(ws):
@@ -143,7 +162,9 @@ def test_an_installed_bazel_outside_the_bounds(ws, script):
     ws.write({**NOTHING, "configure.py": BOUNDS, "bin/bazel": f"#!/bin/sh\n{script}\n"})
     env = {"PATH": f"{ws.root}/bin:{os.environ['PATH']}", "HOME": str(ws.scratch)}
     fix = only(doctor(ws, env=env), "installed-bazel", "warning")["fix"]["paste"]
-    shell = subprocess.run(["bash", "-c", fix + '; echo "$PATH"'], env=env, capture_output=True, check=True)
+    shell = subprocess.run(
+        ["bash", "-c", fix + '; echo "$PATH"'], env=env, capture_output=True, check=True
+    )
     env["PATH"] = shell.stdout.decode().strip()
     assert Path(shutil.which("bazel", path=env["PATH"])).samefile(THYME)
     assert doctor(ws, env=env) == []
@@ -178,14 +199,23 @@ def test_a_flag_of_a_build_file_gets_a_select(ws):
 def test_microsofts_flags_for_mingw(ws):
     ws.write({**PROGRAM, ".bazelrc": "build --copt=/arch=AVX\nbuild --linkopt=/OPT:REF"})
     found = doctor(ws, MINGW)
-    assert [f["fix"]["paste"] for f in found] == ["build --copt=-mavx", "build --linkopt=-Wl,--gc-sections"]
+    assert [f["fix"]["paste"] for f in found] == [
+        "build --copt=-mavx",
+        "build --linkopt=-Wl,--gc-sections",
+    ]
     cure(ws, found, MINGW)
 
 
 @pytest.mark.skipif(not shutil.which("lld-link"), reason="no clang-cl and lld-link")
 def test_gccs_flags_for_clang_cl(ws):
     rc = "build --copt=-std=c11 --copt=-mavx2 --copt=/GS- --copt=-Wno-sign-compare"
-    ws.write({"BUILD": 'cc_library(name = "a", srcs = ["a.c"], linkstatic = True)', "a.c": "int a;\n", ".bazelrc": rc})
+    ws.write(
+        {
+            "BUILD": 'cc_library(name = "a", srcs = ["a.c"], linkstatic = True)',
+            "a.c": "int a;\n",
+            ".bazelrc": rc,
+        }
+    )
     finding = only(doctor(ws, CLANG_CL), "compiler-flag")
     assert "--copt=/std:c11 --copt=-mavx2" in finding["fix"]["paste"]
     cure(ws, finding, CLANG_CL)

@@ -30,7 +30,7 @@ def test_a_module_of_another_name_than_its_file(ws):
     [
         ("fast.so", ""),
         ("fast.abi3.so", ""),
-        ("libcore.so", ""),
+        ("core", 'genrule(name = "g", srcs = ["core"], outs = ["fast.so"], cmd = "cp $< $@")'),
         ("raw.so", 'genrule(name = "g", srcs = ["raw.so"], outs = ["fast.so"], cmd = "cp $< $@")'),
         ("core.so", 'cc_binary(name = "other.so", srcs = ["core.so"], linkshared = True)'),
     ],
@@ -47,8 +47,13 @@ def test_a_module_name_that_a_macro_gives_is_not_judged(ws):
         assert doctor(ws) == []
 
 
+def test_a_target_with_no_suffix_gets_the_name_of_a_library(ws):
+    extension(ws, "fast")
+    assert "name the file fast.so" in only(doctor(ws), "extension-init", "warning")["fix"]["text"]
+
+
 def test_a_suffix_of_windows_on_linux(ws):
-    extension(ws, "fast.pyd")
+    extension(ws, "fast.dll")
     cure(ws, only(doctor(ws), "extension-suffix"))
     ws.run("audit", "bazel-bin/fast.so")
 
@@ -85,14 +90,25 @@ def generated(ws, version):
     ("version", "requires", "severity", "cured"),
     [
         ("28.3", "tensorflow==2.14.1", "error", "tensorflow>=2.18"),
-        ("28.3", "protobuf>=4.21,<5; os_name != 'nt'", "error", "protobuf>=5.28.3; os_name != 'nt'"),
+        (
+            "28.3",
+            "protobuf>=4.21,<5; os_name != 'nt'",
+            "error",
+            "protobuf>=5.28.3; os_name != 'nt'",
+        ),
         ("28.3", "protobuf<7", "warning", "protobuf>=5.28.3,<7"),
         ("3.9.2", "protobuf>=3.9", "error", "protobuf>=3.9,<4"),
     ],
 )
 def test_the_generator_against_the_requirements(ws, version, requires, severity, cured):
     generated(ws, version)
-    ws.write({"pyproject.toml": project("numpy", requires)})
+    ws.write(
+        {
+            "pyproject.toml": project(
+                "numpy", requires, *(["protobuf>=5.28.3"] * ("tensorflow" in requires))
+            )
+        }
+    )
     finding = only(doctor(ws), "protobuf-runtime", severity)
     assert finding["fix"]["paste"] == f'    "{cured}",'
     cure(ws, finding)
@@ -132,17 +148,22 @@ def publish(folder, name, tag, *requires):
     folder.mkdir(exist_ok=True)
     metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n"
     with zipfile.ZipFile(folder / f"{name}-1.0-{tag}.whl", "w") as wheel:
-        wheel.writestr(f"{name}-1.0.dist-info/METADATA", metadata + "".join(f"Requires-Dist: {r}\n" for r in requires))
+        wheel.writestr(
+            f"{name}-1.0.dist-info/METADATA",
+            metadata + "".join(f"Requires-Dist: {r}\n" for r in requires),
+        )
         wheel.writestr(f"{name}-1.0.dist-info/WHEEL", f"Wheel-Version: 1.0\nTag: {tag}\n")
 
 
 def test_a_requirement_with_no_wheel_for_windows(ws):
     folder = ws.scratch / "wheels"
-    here = subprocess.check_output([sys.executable, "-c", "import sysconfig as s; print(s.get_platform())"], text=True)
+    here = subprocess.check_output(
+        [sys.executable, "-c", "import sysconfig as s; print(s.get_platform())"], text=True
+    )
     publish(folder, "records", "py3-none-" + here.strip().replace("-", "_"))
     publish(folder, "loader", "py3-none-any", "records")
     publish(folder, "careful", "py3-none-any", 'records; sys_platform != "win32"')
-    ws.write({"BUILD": "", "pyproject.toml": project("careful", "loader>=1")})
+    ws.write({"BUILD": 'filegroup(name = "a")', "pyproject.toml": project("careful", "loader>=1")})
     env = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(folder)}
     assert doctor(ws, env=env) == []
     finding = only(doctor(ws, WINDOWS, env=env), "no-wheel-for-target")

@@ -10,11 +10,9 @@
 #include "tools/wheel/project.h"
 
 /* Errors of analysis become findings, so that they are in the count and in the JSON. */
-static bool hold_error(void *context, const Diag *err)
+static void take_error(void *context, const Diag *err)
 {
-    Findings *held = context;
-    finding_adopt(held, SEVERITY_ERROR, err);
-    return true;
+    finding_adopt(context, SEVERITY_ERROR, err);
 }
 
 /* With no pattern, `doctor` looks at what `thyme wheel` would build, or else at everything. */
@@ -89,10 +87,10 @@ ExitCode command_doctor(Invocation *inv)
     inv->options = options;
 
     Build build = {inv, .keeps_going = true};
-    console_hold_errors(hold_error, &faults);
+    console_divert_errors(take_error, &faults);
     if (!build_analyse(&build, patterns, GOAL_BUILD) && !build.code)
         build.code = EXIT_BUILD_FAILED;
-    console_hold_errors(NULL, NULL);
+    console_divert_errors(NULL, NULL);
     ExitCode code = build.code == EXIT_INTERRUPTED
                         ? build.code
                         : examine(&build, test_options, &faults, &findings);

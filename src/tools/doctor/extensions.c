@@ -19,7 +19,7 @@ typedef struct {
     Modules modules;
     Str label;
     Loc loc;
-    bool may_be_renamed; /* a step whose outputs tell nothing takes it */
+    bool is_in_doubt; /* it is named like a library, or a step takes it that may rename it */
 } Extension;
 
 static bool has(Str text, const char *part)
@@ -38,6 +38,12 @@ static bool is_module_file(Str path)
 {
     return str_ends_with(path, STR(".so")) || str_ends_with(path, STR(".pyd")) ||
            str_ends_with(path, STR(".dll"));
+}
+
+/* Such a file may hold modules that a program embeds, or that a loader of its own reads. */
+static bool has_library_name(Str path)
+{
+    return str_starts_with(path_basename(path), STR("lib")) && !str_ends_with(path, STR(".pyd"));
 }
 
 /* A name with no small letter is likely a macro, which the command or a header defines. */
@@ -90,7 +96,7 @@ static void check_name(Exam *exam, const Extension *extension)
                     "Python could not import " STR_FMT ": it would export no PyInit_" STR_FMT,
                     STR_ARG(file), STR_ARG(stem));
     diag_note(&f->diag, module.loc, "the module is named " STR_FMT, STR_ARG(module.name));
-    if (extension->may_be_renamed)
+    if (extension->is_in_doubt)
         f->severity = SEVERITY_WARNING;
     const char *lead =
         str_format(exam->arena, "name the file " STR_FMT STR_FMT, STR_ARG(module.name),
@@ -134,13 +140,19 @@ static void check_suffix(Exam *exam, const Extension *extension, bool is_built)
     if (is_for_windows && str_is(rest, "so"))
         diag_note(&f->diag, NO_LOC,
                   "`thyme wheel` stages it so, but tests and other packaging will not");
-    if (extension->may_be_renamed || (is_for_windows && str_is(rest, "so")))
+    if (extension->is_in_doubt || (is_for_windows && str_is(rest, "so")))
         f->severity = SEVERITY_WARNING;
     if (!is_built) {
         diag_fix(&f->diag, "rename the file");
         return;
     }
     Str target = str_skip(extension->label, str_rfind_char(extension->label, ':'));
+    if (str_equal(str_skip(target, 1),
+                  str_format(exam->arena, STR_FMT ".%s", STR_ARG(stem), suffix))) {
+        diag_fix(&f->diag, "name the target " STR_FMT ".so, and let a genrule copy it to this name",
+                 STR_ARG(stem));
+        return;
+    }
     diag_fix(&f->diag, "add a copy with that name to the BUILD file, and depend on the copy");
     finding_paste(f, (Loc){extension->loc.file},
                   "genrule(name = \"" STR_FMT "_%s\", srcs = [\"" STR_FMT "\"], outs = [\"" STR_FMT
@@ -165,7 +177,7 @@ static bool follow_users(Exam *exam, const IntMap *users, FileId file, Extension
             enum { MOST_NAMES = 64 };
             if (!is_module_file(plan_file_path(exam->plan, outputs.items[k])) ||
                 extension->files.count > MOST_NAMES)
-                extension->may_be_renamed = true;
+                extension->is_in_doubt = true;
             else if (!follow_users(exam, users, outputs.items[k], extension))
                 return false;
         }
@@ -198,12 +210,12 @@ static IntMap find_users(Exam *exam)
 }
 
 /* The module is in the target's own sources, or in those of a library that it names. */
-static bool is_near(const Exam *exam, ActionId link, const Compile *compile)
+static bool is_near(const Exam *exam, ActionId link, const Compile *compile, bool with_deps)
 {
     TargetId owner = plan_action(exam->plan, link)->owner,
              other = plan_action(exam->plan, compile->action)->owner;
     IdSpan deps = plan_ids(exam->plan, plan_target(exam->plan, owner)->deps);
-    for (size_t i = 0; i < deps.count && owner != other; i++) {
+    for (size_t i = 0; with_deps && i < deps.count; i++) {
         if (deps.items[i] == other)
             return true;
     }
@@ -215,12 +227,16 @@ static void check_built(Exam *exam, FileId file, IntMap *users)
     ActionId link = plan_file(exam->plan, file)->producer;
     Extension extension = {.label = exam_owner_label(exam, link),
                            .loc = exam_owner_loc(exam, link)};
-    Compiles compiles = exam_linked_compiles(exam->arena, exam, link);
+    bool is_library = has_library_name(plan_file_path(exam->plan, file));
+    extension.is_in_doubt = is_library;
+    ArenaMark scratch = scratch_begin(exam->arena);
+    Compiles compiles = exam_linked_compiles(scratch.arena, exam, link);
     bool knows_names = true;
     for (size_t i = 0; i < compiles.count; i++) {
-        if (is_near(exam, link, compiles.items[i]))
+        if (is_near(exam, link, compiles.items[i], !is_library))
             knows_names &= add_modules(exam, compiles.items[i], &extension.modules);
     }
+    arena_release(scratch);
     if (knows_names && extension.modules.count == 0)
         return;
     if (users->count == 0)
@@ -284,9 +300,8 @@ void doctor_extensions(Exam *exam)
     VEC(StrList *) prebuilt = {0};
     for (size_t i = 0; i < exam->files.count; i++) {
         FileId file = exam->files.items[i];
-        Str path = plan_file_path(exam->plan, file), name = path_basename(path);
-        if (!is_module_file(path) ||
-            (str_starts_with(name, STR("lib")) && !str_ends_with(name, STR(".pyd"))))
+        Str path = plan_file_path(exam->plan, file);
+        if (!is_module_file(path))
             continue;
         ActionId producer = plan_file(exam->plan, file)->producer;
         const PlanAction *action = plan_action(exam->plan, producer);
@@ -294,7 +309,7 @@ void doctor_extensions(Exam *exam)
             !str_is(plan_str(exam->plan, plan_target(exam->plan, action->owner)->kind),
                     "cc_library"))
             check_built(exam, file, &users);
-        if (plan_file(exam->plan, file)->kind != FILE_SOURCE ||
+        if (plan_file(exam->plan, file)->kind != FILE_SOURCE || has_library_name(path) ||
             str_starts_with(path, STR("external/")))
             continue;
         MapValue *slot = str_map_put(exam->arena, &by_module, stem_of(path), NULL);

@@ -60,6 +60,13 @@ void doctor_target_wheels(Exam *exam)
     Requirements requirements = exam_project(exam)->requirements;
     if (requirements.count == 0)
         return;
+    if (!plan_info(exam->plan)->os) {
+        finding_add(exam->findings, FINDING_NOT_CHECKED, options_loc(exam->options, FLAG_PLATFORMS),
+                    STR("the wheels of the requirements"),
+                    "the wheels of the requirements could not be checked: analysis has not told "
+                    "the target's system");
+        return;
+    }
     json_t *texts = json_array();
     for (size_t i = 0; i < requirements.count; i++)
         json_array_append_new(texts, json_text(requirements.items[i].text));
