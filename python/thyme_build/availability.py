@@ -116,7 +116,7 @@ def applies(requirement: Requirement, target: Target, extras: set[str]) -> bool:
 
 def find_wheels(needs: list[Need], target: Target) -> tuple[list[Message], list[tuple[Need, str]]]:
     """pip stops at the first that it cannot find, so it is asked again without that one."""
-    absent = []
+    absent: list[tuple[Need, str]] = []
     while needs:
         found, said = ask_pip(
             [n.text for n in needs], target.tags, target.environment["python_version"]

@@ -91,18 +91,23 @@ static Plan *make_plan(Build *build, const AnalysisRequest *request, Fingerprint
     return plan;
 }
 
+bool build_check_options(Build *build, Diag *err)
+{
+    return options_check_supported(build->inv->options, err) &&
+           exec_options_read(build->inv->options, &build->request.options, err);
+}
+
 bool build_analyse(Build *build, StrList patterns, Goal goal)
 {
     Invocation *inv = build->inv;
     build->goal = goal;
     build->request = (ExecRequest){.layout = &inv->layout, .run_tests = goal == GOAL_TEST};
     AnalysisRequest request = {patterns, .goal = goal,
-                               .keep_going = build->keeps_going ||
+                               .keep_going = build->only_looks ||
                                              options_bool(inv->options, FLAG_KEEP_GOING)};
     Diag err;
     Fingerprint key;
-    if (!options_check_supported(inv->options, &err) ||
-        !exec_options_read(inv->options, &build->request.options, &err) ||
+    if ((!build->only_looks && !build_check_options(build, &err)) ||
         !plan_store_key(inv, &request, &key, &err) || !invocation_lock(inv, &err)) {
         build_add_error(build, &err);
         return false;

@@ -17,7 +17,7 @@
 typedef struct {
     Invocation *inv;
     const char *trial_name; /* if set, stored plans are left alone, and this one is not kept */
-    bool keeps_going;       /* as with --keep_going */
+    bool only_looks;        /* keeps going, and leaves build_check_options to the caller */
     Goal goal;
     Front front; /* opened only if no stored plan will do */
     Plan *plan;
@@ -29,6 +29,9 @@ typedef struct {
 
 /* The command's arguments, or the lines of --target_pattern_file. */
 MUST_USE bool build_patterns(const Invocation *inv, StrList *patterns, Diag *err);
+
+/* Refuses flags that Thyme lacks, and bad values of those for execution. */
+MUST_USE bool build_check_options(Build *build, Diag *err);
 
 /* Checks the options, takes the lock, and finds or makes the plan. True if there is a plan, which
  * after errors under --keep_going is a partial one. */

@@ -88,7 +88,8 @@ def test_the_macro_of_a_target_is_changed_there(ws):
         'cc_library(name = "store", hdrs = ["vendor/store.h"], srcs = ["libstore.so"])\n'
         'genrule(name = "copy", outs = ["libstore.so"], cmd = \'cp -f "DIR/libstore.so" "$@"\')\n',
         'cc_library(name = "store", hdrs = ["vendor/store.h"], linkopts = ["-LDIR", "-lstore"])\n',
-        'cc_import(name = "store", hdrs = ["vendor/store.h"], shared_library = "vendor/libstore.so")\n',
+        'cc_import(name = "store", hdrs = ["vendor/store.h"],'
+        ' shared_library = "vendor/libstore.so")\n',
     ],
     ids=["copied", "linkopts", "shared"],
 )
@@ -104,7 +105,8 @@ def test_a_c_interface_hides_the_abi(ws):
     library = LIBRARY + 'extern "C" int store_open() { return store::Open("a"); }'
     files = {
         "vendor/store.h": 'extern "C" int store_open(); // not store::Open\n',
-        "main.cc": '#include "vendor/store.h"\nint Open() { return store_open(); }\nint main() {}\n',
+        "main.cc": '#include "vendor/store.h"\nint Open() { return store_open(); }\n'
+        "int main() {}\n",
     }
     store(ws, 0, library, **files)
     assert doctor(ws) == []
@@ -142,7 +144,8 @@ def test_two_prebuilt_libraries_of_different_abis(ws):
 
 @pytest.mark.parametrize("linkopt", ["-fuse-ld=bfd", "-Wl,--no-demangle"])
 def test_a_failed_link_of_own_targets_is_explained(ws, linkopt):
-    own = f'cc_library(name = "store", hdrs = ["vendor/store.h"], srcs = ["s.cc"], copts = ["{MACRO}0"])\n'
+    own = 'cc_library(name = "store", hdrs = ["vendor/store.h"],'
+    own += f' srcs = ["s.cc"], copts = ["{MACRO}0"])\n'
     ws.write({"vendor/store.h": HEADER, "main.cc": CALLS, "s.cc": LIBRARY, "BUILD": own + APP})
     failure = ws.run(
         "build", f"--linkopt={linkopt}", "--features=-supports_start_end_lib", ":app", code=1

@@ -27,10 +27,10 @@ on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="flags of x86
     ("rc", "name", "severity", "cured"),
     [
         (
-            "test --test_tag_filters=-slow,gpu\r\ntest --test_tag_filters -gpu,-big --nocache_test_results",
+            "test --test_tag_filters=-slow,gpu\r\ntest --test_tag_filters -gpu,-big -k",
             "option-overridden",
             "warning",
-            "test --test_tag_filters=-slow,-gpu,-big --nocache_test_results",
+            "test --test_tag_filters=-slow,-gpu,-big -k",
         ),
         (
             "\ufeffbuild -c dbg --copt='-DA=\"a b\"' # why\nbuild -c opt",

@@ -82,7 +82,7 @@ def project(*requirements):
 
 def generated(ws, version):
     protoc = f'#!/bin/sh\ntest $1 = --version && echo "libprotoc {version}" || : >$1\n'
-    build = 'genrule(name = "g", outs = ["a_pb2.py"], tools = ["protoc"], cmd = "./$(location protoc) $@")'
+    build = 'genrule(name = "g", outs = ["a_pb2.py"], tools = ["protoc"], cmd = "./protoc $@")'
     ws.write({"protoc": protoc, "BUILD": build})
 
 
@@ -118,7 +118,8 @@ def test_a_generator_that_is_yet_to_be_built(ws):
     files = {
         "WORKSPACE": 'local_repository(name = "pb", path = "pb")',
         "pb/WORKSPACE": "",
-        "pb/BUILD": 'cc_binary(name = "protoc", srcs = ["m.c"], visibility = ["//visibility:public"])',
+        "pb/BUILD": 'cc_binary(name = "protoc", srcs = ["m.c"],'
+        ' visibility = ["//visibility:public"])',
         "pb/m.c": "",
         "pb/src/google/protobuf/stubs/common.h": "#define GOOGLE_PROTOBUF_VERSION 5028003\n",
         "BUILD": 'genrule(name = "g", outs = ["a_pb2.py"], tools = ["@pb//:protoc"], cmd = "")',

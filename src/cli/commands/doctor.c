@@ -86,7 +86,9 @@ ExitCode command_doctor(Invocation *inv)
         return console_fail(&err);
     inv->options = options;
 
-    Build build = {inv, .keeps_going = true};
+    Build build = {inv, .only_looks = true};
+    if (!build_check_options(&build, &err))
+        finding_adopt(&faults, SEVERITY_ERROR, &err);
     console_divert_errors(take_error, &faults);
     if (!build_analyse(&build, patterns, GOAL_BUILD) && !build.code)
         build.code = EXIT_BUILD_FAILED;
