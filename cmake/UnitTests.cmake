@@ -1,5 +1,5 @@
 # tests/unit/FOLDER/NAME_test.c is one cmocka program, linked with that folder of src/ and with
-# the other C files beside it.
+# the other C files beside it. A NAME that starts with posix_ or win32_ is only for that system.
 find_package(cmocka REQUIRED)
 if(THYME_WINDOWS_LIBRARIES)
   file(COPY ${THYME_WINDOWS_LIBRARIES}/bin/cmocka.dll DESTINATION ${PROJECT_BINARY_DIR})
@@ -12,6 +12,11 @@ target_link_libraries(test_support PUBLIC thyme_base ${CMOCKA_LIBRARIES})
 target_compile_definitions(test_support PUBLIC TESTS_DIR="${PROJECT_SOURCE_DIR}/tests")
 
 file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/unit/*/*_test.c)
+if(WIN32)
+  list(FILTER programs EXCLUDE REGEX "/posix_[^/]*$")
+else()
+  list(FILTER programs EXCLUDE REGEX "/win32_[^/]*$")
+endif()
 foreach(program ${programs})
   cmake_path(GET program PARENT_PATH dir)
   cmake_path(GET dir FILENAME folder)

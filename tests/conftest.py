@@ -20,13 +20,17 @@ import re
 import subprocess
 import sys
 import textwrap
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
+from tests.windows import wine
+
 ROOT = Path(__file__).resolve().parent.parent
 THYME = Path(os.environ.get("THYME", ROOT / "build-test" / "thyme")).absolute()
+UNDER_WINE = THYME.suffix == ".exe"
 # For runs this short, the JVM's optimising compiler costs more than it saves.
 BAZEL = [ROOT / "tools" / "oracle", "7.7.1", "--host_jvm_args=-XX:TieredStopAtLevel=1"]
 
@@ -38,7 +42,15 @@ def pytest_addoption(parser):
     parser.addoption("--record", action="store_true", help="refresh real Bazel's answers")
 
 
+def pytest_sessionstart():
+    if UNDER_WINE:
+        wine.set_up(THYME)
+
+
 def pytest_collection_modifyitems(config, items):
+    if UNDER_WINE:
+        config.hook.pytest_deselected(items=[item for item in items if wine.is_left_out(item)])
+        items[:] = [item for item in items if not wine.is_left_out(item)]
     if config.getoption("--record"):
         items[:] = [item for item in items if ".agrees(" in inspect.getsource(item.function)]
 
@@ -71,7 +83,10 @@ class Workspace:
         self.scratch = scratch
         self.root = scratch / "ws"
         self.recording = request.config.getoption("--record")
-        self.tool = list(BAZEL) if self.recording else [THYME]
+        self.tool = list(BAZEL) if self.recording else ["wine"] * UNDER_WINE + [THYME]
+        self.hidden_links = {}
+        self.translate = wine.as_on_linux if UNDER_WINE else str
+        self.wants_trees = UNDER_WINE
         self.tool += [f"--output_user_root={scratch / 'out'}", "--nohome_rc", "--nosystem_rc"]
         name = re.sub(r"[^\w.-]+", "-", request.node.name).strip("-")
         self.answer_file = ROOT / "tests" / "answers" / request.path.stem / f"{name}.json"
@@ -90,21 +105,22 @@ class Workspace:
                 path.chmod(0o755)
 
     def read(self, name):
-        return (self.root / name).read_text()
+        return self.translate((self.root / name).read_text())
 
     def run(self, *args, code=0, cwd="", env=None):
         """Runs the tool and checks its exit code, unless `code` is None."""
-        done = subprocess.run(
-            [*self.tool, *args],
-            cwd=self.root / cwd,
-            env={**os.environ, **(env or {})},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=600,
-        )
-        result = Result(done.returncode, done.stdout, done.stderr)
+        with wine.host_links(self.root, self.hidden_links) if UNDER_WINE else nullcontext():
+            done = subprocess.run(
+                [*self.tool, *(wine.with_runfiles_trees(args) if self.wants_trees else args)],
+                cwd=self.root / cwd,
+                env={**os.environ, **(wine.environment if UNDER_WINE else dict)(env or {})},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                timeout=600,
+            )
+        result = Result(done.returncode, self.translate(done.stdout), self.translate(done.stderr))
         assert not re.search(r"Sanitizer|: runtime error: ", result.err), result.err
         assert code is None or result.code == code, f"exit {result.code}\n{result.text}"
         return result

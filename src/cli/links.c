@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "base/path.h"
+#include "os/link.h"
 
 /* From the most particular to the most general. */
 typedef enum {
@@ -114,8 +115,12 @@ Str links_shorten(const Invocation *inv, const Plan *plan, Str path)
 {
     for (LinkKind kind = 0; kind <= LINK_OUT && link_mode(inv->options) == MAKE_LINKS; kind++) {
         Str rest;
-        if (era_has_link(inv, kind) && path_is_under(path, link_target(inv, plan, kind), &rest))
-            return path_join(arena_forever(), link_name(inv, kind), rest);
+        if (!era_has_link(inv, kind) || !path_is_under(path, link_target(inv, plan, kind), &rest))
+            continue;
+        Str name = link_name(inv, kind);
+        if (!os_link_is_private(OS_CWD,
+                                path_join(arena_forever(), inv->layout.workspace, name).ptr))
+            return path_join(arena_forever(), name, rest);
     }
     return path_join(arena_forever(), exec_root(inv, plan), path);
 }

@@ -72,6 +72,10 @@ static Str decode(Arena *arena, Str text)
 
 bool url_file_path(Arena *arena, Str text, Str *path)
 {
+    /* Rules write "file://" before a path, which on Windows starts with its drive. */
+    Str rest = text;
+    if (str_drop_prefix(&rest, STR("file://")) && path_is_absolute(rest) && rest.ptr[0] != '/')
+        text = str_concat(arena, STR("file:///"), rest);
     Url url = url_split(text);
     if (!str_is(url.scheme, "file") || (url.host.len && !str_is(url.host, "localhost")))
         return false;

@@ -56,7 +56,8 @@ static bool separates_names(Str word, char next)
 {
     if (!os_traits.takes_backslashes)
         return false;
-    bool in_path = str_ends_with(word, STR(":")) || str_ends_with(word, STR("%workspace%")) ||
+    bool in_path = str_ends_with(word, STR(":")) ||
+                   str_find(word, STR("%workspace%")) != STR_NPOS ||
                    str_ends_with(word, STR("..")) || str_find(word, STR(":\\")) != STR_NPOS;
     return isalnum((unsigned char)next) || next == '_' || next & 0x80 ||
            (in_path && !strchr("\\\"'# \t", next));

@@ -15,9 +15,10 @@ uint64_t os_memory_bytes(void);
 int64_t os_steady_ns(void); /* never goes back */
 int64_t os_wall_ns(void);   /* since 1970 */
 
-const char *os_getenv(const char *name); /* NULL if unset */
-const char *const *os_environment(void); /* NAME=VALUE, ended by NULL */
-char os_path_list_separator(void);       /* between the folders of PATH */
+const char *os_getenv(const char *name);             /* NULL if unset */
+const char *const *os_environment(void);             /* NAME=VALUE, ended by NULL */
+void os_setenv(const char *name, const char *value); /* NULL unsets; no other thread may run */
+char os_path_list_separator(void);                   /* between the folders of PATH */
 const char *os_user_name(void);
 const char *os_home_dir(void); /* NULL if there is none */
 uint32_t os_process_id(void);

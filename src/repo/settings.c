@@ -69,7 +69,9 @@ Str settings_path(Task *task, Arena *arena, Str text, Str base)
     Str rest = text, home;
     if (str_drop_prefix(&rest, STR("%workspace%")))
         text = str_concat(arena, task_layout(task)->workspace, rest);
-    else if (str_starts_with(text, STR("~/")) && task_getenv(task, STR("HOME"), &home))
+    else if (path_equal(str_prefix(text, MIN(text.len, 2)), STR("~/")) &&
+             (task_getenv(task, STR("HOME"), &home) ||
+              task_getenv(task, STR("USERPROFILE"), &home)))
         text = str_concat(arena, home, str_skip(text, 1));
     return path_normalize(arena, path_join(arena, base, text));
 }

@@ -35,6 +35,8 @@ static void configure(Transfer *transfer)
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "Thyme");
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    /* Or else Windows refuses a certificate whose list of revocations lies behind a firewall. */
+    curl_easy_setopt(curl, CURLOPT_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
     curl_easy_setopt(curl, CURLOPT_PROXY, request->proxy ? request->proxy : "");
     curl_easy_setopt(curl, CURLOPT_NOPROXY, request->no_proxy ? request->no_proxy : "");
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, request->connect_timeout_s);

@@ -114,6 +114,14 @@ const char *const *os_environment(void)
     return (const char *const *)environ;
 }
 
+void os_setenv(const char *name, const char *value)
+{
+    if (value)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
+}
+
 char os_path_list_separator(void)
 {
     return ':';

@@ -1,85 +1,7 @@
 #include "os/win32/command.h"
 
 #include "os/machine.h"
-#include "os/traits.h"
-
-#include <stdio.h>
-
-/* ---- The program and its folder ---- */
-
-static const char *find_variable(const char *const *env, const char *name)
-{
-    for (size_t length = strlen(name); *env; env++) {
-        if (_strnicmp(*env, name, length) == 0 && (*env)[length] == '=')
-            return *env + length + 1;
-    }
-    return NULL;
-}
-
-static bool ends_with(const wchar_t *text, const wchar_t *suffix)
-{
-    size_t length = wcslen(text), tail = wcslen(suffix);
-    return length >= tail && _wcsicmp(text + length - tail, suffix) == 0;
-}
-
-static bool is_file(OsDir base, const char *name, WinPath *out)
-{
-    WIN32_FILE_ATTRIBUTE_DATA data;
-    return !win_path(base, name, out) && !win_resolve(out, &data) &&
-           !(data.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY);
-}
-
-/* A name that ends like a program is taken as it is. Any other gets each ending in turn. */
-static bool try_endings(OsDir base, const char *folder, size_t folder_length, const char *name,
-                        WinPath *out)
-{
-    const char *dot = strrchr(name, '.');
-    bool has_ending = false;
-    for (const char *const *suffix = os_traits.program_suffixes; dot && *suffix; suffix++)
-        has_ending |= _stricmp(dot, *suffix) == 0;
-    for (const char *const *suffix = os_traits.program_suffixes; *suffix; suffix++) {
-        char path[OS_PATH_MAX + 1]; /* what is cut off here is still too long */
-        snprintf(path, sizeof path, "%.*s%s%s%s", (int)folder_length, folder,
-                 folder_length ? "/" : "", name, has_ending ? "" : *suffix);
-        bool found = is_file(base, path, out);
-        if (found || has_ending)
-            return found;
-    }
-    return false;
-}
-
-static bool search(OsDir base, const char *folders, const char *name, WinPath *out)
-{
-    for (size_t length; *folders; folders += length + (folders[length] != 0)) {
-        length = strcspn(folders, ";");
-        size_t quote = length > 1 && folders[0] == '"' && folders[length - 1] == '"';
-        if (length && try_endings(base, folders + quote, length - 2 * quote, name, out))
-            return true;
-    }
-    return false;
-}
-
-static bool search_system(const char *name, WinPath *out)
-{
-    wchar_t wide[MAX_PATH] = L"";
-    char system[OS_PATH_MAX];
-    OsDir base;
-    GetSystemDirectoryW(wide, MAX_PATH);
-    if (win_path_to_utf8(wide, system) || os_dir_open(system, &base))
-        return false;
-    bool found = search(base, ".;..;WindowsPowerShell/v1.0", name, out);
-    os_dir_close(base);
-    return found;
-}
-
-/* CreateProcess would go by this process's PATH, and try the current folder first. */
-static bool find_program(const OsCommand *command, OsDir base, WinPath *out)
-{
-    const char *name = command->argv[0], *folders = find_variable(command->env, "PATH");
-    if (strpbrk(name, "/\\"))
-        return try_endings(base, "", 0, name, out) || is_file(base, name, out);
-    return (folders && search(base, folders, name, out)) || search_system(name, out);
-}
+#include "os/win32/program.h"
 
 /* CreateProcess takes no long path for a folder, nor do most programs expect to have one. */
 static bool shorten(const WinPath *path, wchar_t out[OS_PATH_MAX + 16])
@@ -159,14 +81,14 @@ static bool has_neighbour(const WinPath *program, const char *name)
  * the one in usr/bin. */
 static Style style_of(const WinPath *program, const char *const *argv)
 {
-    if (ends_with(program->text, L".bat") || ends_with(program->text, L".cmd"))
+    if (win_ends_with(program->text, L".bat") || win_ends_with(program->text, L".cmd"))
         return STYLE_BATCH;
     bool differ = false;
     while (!differ && *++argv)
         differ = strstr(*argv, "\\\\") != NULL;
     bool is_cygwin = differ && (has_neighbour(program, "msys-2.0.dll") ||
                                 has_neighbour(program, "cygwin1.dll") ||
-                                (ends_with(program->text, L"sh.exe") &&
+                                (win_ends_with(program->text, L"sh.exe") &&
                                  has_neighbour(program, "../usr/bin/msys-2.0.dll")));
     return is_cygwin ? STYLE_CYGWIN : STYLE_C;
 }
@@ -174,7 +96,7 @@ static Style style_of(const WinPath *program, const char *const *argv)
 /* cmd.exe knows no escapes. It drops the outer quotes of what follows /c, and runs the rest. */
 static bool is_cmd_script(const WinPath *program, const char *const *word)
 {
-    return !word[1] && _stricmp(word[-1], "/c") == 0 && ends_with(program->text, L"\\cmd.exe");
+    return !word[1] && _stricmp(word[-1], "/c") == 0 && win_ends_with(program->text, L"\\cmd.exe");
 }
 
 static OsError add_arguments(const WinPath *program, const char *const *argv, Style style,
@@ -199,14 +121,15 @@ static OsError add_arguments(const WinPath *program, const char *const *argv, St
     return OS_OK;
 }
 
-static OsError make_line(const WinPath *program, const char *const *argv, WinCommand *out)
+static OsError make_line(const WinProgram *found, const char *const *argv, WinCommand *out)
 {
+    const WinPath *program = &found->file;
     Style style = style_of(program, argv);
     if (!shorten(program, out->program))
         wcscpy(out->program, program->text);
     if (style == STYLE_BATCH) {
         WinPath shell;
-        if (!search_system("cmd.exe", &shell))
+        if (!win_find_system_program("cmd.exe", &shell))
             return OS_NOT_FOUND;
         add_text(out, L"cmd.exe /d /e:on /v:off /s /c \"");
         add_word(out, out->program, style);
@@ -217,7 +140,12 @@ static OsError make_line(const WinPath *program, const char *const *argv, WinCom
         add_text(out, out->program);
         add_char(out, L'"', quoted);
     }
-    OsError error = add_arguments(program, argv, style, out);
+    const char *script = found->script[0] ? found->script : NULL;
+    const char *const before[] = {"", found->option ? found->option : script,
+                                  found->option ? script : NULL, NULL};
+    OsError error = add_arguments(program, before, style, out);
+    if (!error)
+        error = add_arguments(program, argv, style, out);
     add_char(out, L'"', style == STYLE_BATCH);
     out->line[min(out->length, MOST_LINE_CHARS)] = 0;
     return error || out->length <= MOST_LINE_CHARS ? error : OS_TOO_LONG;
@@ -263,7 +191,7 @@ static wchar_t *make_variables(const char *const *env)
         entries[count] = win_widen(env[count]);
     for (size_t i = 0; i < ARRAYSIZE(needed); i++) {
         const char *own = os_getenv(needed[i]);
-        if (own && !find_variable(env, needed[i]))
+        if (own && !win_find_variable(env, needed[i]))
             entries[count++] = win_widen(own - strlen(needed[i]) - 1);
     }
     wchar_t *block = pack(entries, count);
@@ -282,12 +210,11 @@ OsError win_command_make(const OsCommand *command, WinCommand *out)
         out->variables ? os_dir_open(command->dir ? command->dir : ".", &base) : OS_NO_MEMORY;
     if (error)
         return error;
-    WinPath dir, program;
+    WinPath dir;
+    WinProgram program;
     if (win_path(base, ".", &dir) || !shorten(&dir, out->dir))
         error = OS_TOO_LONG;
-    else if (!find_program(command, base, &program))
-        error = OS_NOT_FOUND;
-    else
+    else if (!(error = win_find_program(command, base, &program)))
         error = make_line(&program, command->argv, out);
     os_dir_close(base);
     return error;

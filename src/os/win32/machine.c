@@ -120,6 +120,17 @@ const char *os_getenv(const char *name)
     return NULL;
 }
 
+/* The old texts are not freed, since callers may still hold them. */
+void os_setenv(const char *name, const char *value)
+{
+    wchar_t *wide_name = win_widen(name), *wide_value = value ? win_widen(value) : NULL;
+    os_environment();
+    SetEnvironmentVariableW(wide_name, wide_value);
+    free(wide_name);
+    free(wide_value);
+    read_variables();
+}
+
 char os_path_list_separator(void)
 {
     return ';';

@@ -95,3 +95,9 @@ WinFunction win_function(const wchar_t *library, const char *name)
     HMODULE module = LoadLibraryExW(library, NULL, LOAD_LIBRARY_SEARCH_SYSTEM32);
     return module ? (WinFunction)GetProcAddress(module, name) : NULL;
 }
+
+bool win_ends_with(const wchar_t *text, const wchar_t *suffix)
+{
+    size_t length = wcslen(text), tail = wcslen(suffix);
+    return length >= tail && _wcsicmp(text + length - tail, suffix) == 0;
+}

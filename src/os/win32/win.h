@@ -46,6 +46,8 @@ bool win_wait_for_holder(DWORD *waited_ms);
 wchar_t *win_widen(const char *text);
 char *win_narrow(const wchar_t *text);
 
+bool win_ends_with(const wchar_t *text, const wchar_t *suffix); /* in any case */
+
 /* A function of a system DLL that would slow every start if the program were linked with it. */
 typedef void (*WinFunction)(void);
 WinFunction win_function(const wchar_t *library, const char *name);

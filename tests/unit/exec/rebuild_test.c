@@ -1,5 +1,6 @@
 /* What runs again, and what does not. */
 #include "base/fs.h"
+#include "os/machine.h"
 #include "os/thread.h"
 #include "rig.h"
 
@@ -59,12 +60,12 @@ static void an_inherited_variable_is_an_input(void **state)
     action.env = rig_words(rig, "WORD");
     rig_shell(rig, action, "echo ${WORD-unset}$OTHER >out/x");
     rig_builds(rig, "x");
-    setenv("OTHER", "other", 1);
+    os_setenv("OTHER", "other");
     assert_nothing_to_do(rig);
-    setenv("WORD", "", 1);
+    os_setenv("WORD", "");
     rig_builds(rig, "x");
     assert_str_is(rig_read(rig, "out/x"), "\n");
-    unsetenv("WORD");
+    os_setenv("WORD", NULL);
     rig_builds(rig, "x");
     assert_str_is(rig_read(rig, "out/x"), "unset\n");
 }
@@ -259,13 +260,15 @@ int main(void)
         FIXTURE_TEST(an_output_with_the_same_bytes_stops_the_rebuild),
         FIXTURE_TEST(going_back_to_an_earlier_plan_restores_its_outputs),
         FIXTURE_TEST(an_inherited_variable_is_an_input),
-        FIXTURE_TEST(the_program_is_an_input_and_so_is_the_search_for_it),
+        POSIX_TEST(the_program_is_an_input_and_so_is_the_search_for_it, "scripts on PATH"),
         FIXTURE_TEST(only_the_headers_that_were_read_count),
-        FIXTURE_TEST(a_leftover_link_is_removed_and_not_the_sources_behind_it),
+        POSIX_TEST(a_leftover_link_is_removed_and_not_the_sources_behind_it,
+                   "a shell follows the link"),
         FIXTURE_TEST(a_link_to_a_file_that_is_made_again_disturbs_nothing),
-        FIXTURE_TEST(a_tree_is_rebuilt_when_anything_in_it_is_disturbed),
+        POSIX_TEST(a_tree_is_rebuilt_when_anything_in_it_is_disturbed, "ln -s"),
         FIXTURE_TEST(a_file_and_a_folder_may_take_each_others_place),
-        FIXTURE_TEST(a_runfiles_tree_is_mended_and_its_users_follow_its_files),
+        POSIX_TEST(a_runfiles_tree_is_mended_and_its_users_follow_its_files,
+                   "a backslash in a name"),
         FIXTURE_TEST(damage_to_the_journal_at_worst_builds_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

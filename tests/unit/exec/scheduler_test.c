@@ -112,6 +112,8 @@ static void jobs_and_each_resource_limit_what_runs_at_once(void **state)
 static void a_cache_that_declines_is_shown_what_it_may_keep(void **state)
 {
     Rig *rig = rig_with_fake(*state);
+    Str places[] = {STR("sandboxed"), STR("local")};
+    rig->request.options.spawn_strategy = (StrList){places, ARRAY_LEN(places)};
     fake.declines = true;
     rig_simple(rig, "out/a", "", "echo >out/a");
     PlanAction action = {.outputs = rig_files(rig, "out/b")};
@@ -217,7 +219,7 @@ int main(void)
         FIXTURE_TEST(a_failure_ends_the_commands_that_are_running),
         FIXTURE_TEST(missing_inputs_and_outputs_are_named),
         FIXTURE_TEST(actions_that_need_each_other_are_refused),
-        FIXTURE_TEST(a_sandbox_holds_nothing_of_the_command_before),
+        POSIX_TEST(a_sandbox_holds_nothing_of_the_command_before, "ln -s"),
         FIXTURE_TEST(a_long_chain_needs_no_deep_stack),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

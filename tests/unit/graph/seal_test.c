@@ -1,9 +1,9 @@
 #include "graph/seal.h"
+#include "os/file_time.h"
+#include "os/machine.h"
 #include "support/fixture.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 static const Fingerprint plan_id = {7, 9};
 
@@ -55,9 +55,8 @@ static void edit_in_place(Fixture *fx, const char *name, const char *text)
     const char *path = fixture_path(fx, name).ptr;
     assert_int_equal(os_open(OS_CWD, path, OS_OPEN_WRITE, &file), OS_OK);
     assert_int_equal(os_write(file, text, strlen(text)), OS_OK);
+    assert_int_equal(os_set_modified(file, 1000), OS_OK);
     assert_int_equal(os_close(file), OS_OK);
-    const struct timespec long_ago[2] = {{1000, 0}, {1000, 0}};
-    assert_int_equal(utimensat(AT_FDCWD, path, long_ago, 0), 0);
 }
 
 static void wait_for_the_clock_to_pass(Fixture *fx, const char *name)
@@ -133,7 +132,7 @@ static void absence_links_programs_and_variables_are_facts(void **state)
     Fixture *fx = *state;
     fixture_write(fx, "cc", STR("1"));
     link_to(fx, "cc", "link");
-    unsetenv("SEAL_TEST");
+    os_setenv("SEAL_TEST", NULL);
     for (int change = 0; change < 5; change++) {
         Graph *graph;
         Task *task = begin(fx, &graph);
@@ -152,7 +151,7 @@ static void absence_links_programs_and_variables_are_facts(void **state)
         else if (change == 2)
             fixture_write(fx, "cc", STR("22"));
         else
-            setenv("SEAL_TEST", change == 3 ? "" : "x", 1);
+            os_setenv("SEAL_TEST", change == 3 ? "" : "x");
         assert_false(holds(fx));
     }
 }

@@ -1,4 +1,5 @@
 #include "options/rc.h"
+#include "os/traits.h"
 #include "support/fixture.h"
 
 static bool read_rc(Fixture *fx, Str text, Rc *rc)
@@ -27,7 +28,9 @@ static void words_split_as_in_bazel(void **state)
     const char *samples[][2] = {
         {"build a\t b", "build|a|b"},
         {"build jo'in'\"ed\" 'a \"b\"'", "build|joined|a \"b\""},
-        {"build 'a\\'b' C:\\Tools a\\ b", "build|a'b|C:Tools|a b"},
+        {"build 'a\\'b' C:\\Tools a\\ b",
+         os_traits.takes_backslashes ? "build|a'b|C:\\Tools|a b" : "build|a'b|C:Tools|a b"},
+        {"build C:\\\\a\\\\b \\(x", "build|C:\\a\\b|(x"},
         {"build a#b c\nrun \"a#b\"", "build|a;run|a#b"},
         {"build '' a \"\"", "build|a"},
         {"build a\\\nb \\\r\n c", "build|ab|c"},
@@ -105,7 +108,8 @@ static void any_word_survives_being_escaped(void **state)
         for (uint32_t left = 1 + next_random(&seed) % 12; left > 0; left--) {
             char c = alphabet[next_random(&seed) % (sizeof alphabet - 1)];
             const char *quote = (const char *[]){"", "'", "\""}[next_random(&seed) % 3];
-            buf_format(&line, "%s\\%c%s", quote, c, quote);
+            bool starts_a_name = os_traits.takes_backslashes && (c == 'a' || c == 'b');
+            buf_format(&line, "%s%s%c%s", quote, starts_a_name ? "" : "\\", c, quote);
             buf_add_char(&expected, c);
         }
         assert_string_equal(words_of(fx, buf_str(&line).ptr), buf_str(&expected).ptr);

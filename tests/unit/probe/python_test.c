@@ -84,10 +84,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(what_is_assumed_of_a_python_is_what_it_says),
-        FIXTURE_TEST(a_windows_python_is_known_by_its_files),
+        POSIX_TEST(a_windows_python_is_known_by_its_files, "Windows would run it"),
         FIXTURE_TEST(a_python_for_another_processor_is_known_by_its_files),
-        FIXTURE_TEST(a_program_that_is_no_python_is_refused_with_its_words),
-        FIXTURE_TEST(a_version_is_found_behind_its_shim),
+        POSIX_TEST(a_program_that_is_no_python_is_refused_with_its_words, "a script as python3"),
+        POSIX_TEST(a_version_is_found_behind_its_shim, "pyenv's layout"),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -78,11 +78,15 @@ static void a_folder_stands_for_the_names_modes_and_bytes_below_it(void **state)
 
     fixture_write(fx, "dir/sub/a", STR("b"));
     seen[1] = content_now(fx, "dir", 1);
-    os_set_mode(OS_CWD, file.ptr, 0755);
-    seen[2] = content_now(fx, "dir", 1);
+    OsStat stat;
+    size_t count = 2;
+    if (fs_stat(file, &stat) == OS_OK && !(stat.mode & 0100)) { /* on Windows every file has it */
+        os_set_mode(OS_CWD, file.ptr, 0755);
+        seen[count++] = content_now(fx, "dir", 1);
+    }
     os_rename(file.ptr, fixture_path(fx, "dir/sub/b").ptr);
-    seen[3] = content_now(fx, "dir", 1);
-    for (size_t i = 1; i < ARRAY_LEN(seen); i++)
+    seen[count++] = content_now(fx, "dir", 1);
+    for (size_t i = 1; i < count; i++)
         assert_false(fingerprint_equal(seen[i - 1], seen[i]));
 }
 

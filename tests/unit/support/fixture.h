@@ -21,6 +21,16 @@ int fixture_tear_down(void **state);
 /* A row of a CMUnitTest table whose `*state` is a Fixture. */
 #define FIXTURE_TEST(test) cmocka_unit_test_setup_teardown(test, fixture_set_up, fixture_tear_down)
 
+/* Likewise for a test that is about POSIX, and says why. cmocka passes over a row with no name. */
+#ifdef _WIN32
+#define POSIX_TEST(test, why) \
+    {                         \
+        NULL, test            \
+    }
+#else
+#define POSIX_TEST(test, why) FIXTURE_TEST(test)
+#endif
+
 /* `name` is relative to the folder. fixture_write makes parent folders, and returns the path. */
 Str fixture_path(Fixture *fx, const char *name);
 Str fixture_write(Fixture *fx, const char *name, Str text);
