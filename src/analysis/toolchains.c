@@ -375,7 +375,11 @@ static bool fail_unresolved(const Resolution *r, Diag *err)
     if (r->missing_type.id) {
         diag_set(err, "no-toolchain", NO_LOC, "no matching toolchain of type %s was found",
                  label_cstr(r->missing_type));
-        diag_fix(err, "add one with register_toolchains() or --extra_toolchains");
+        bool is_cc = str_is(label_str(r->missing_type), "@@bazel_tools//tools/cpp:toolchain_type");
+        diag_fix(err, "add one with register_toolchains() or --extra_toolchains%s",
+                 is_cc ? "; for Windows or Linux arm64, installing g++-mingw-w64-x86-64-posix or "
+                         "g++-aarch64-linux-gnu is enough"
+                       : "");
     } else {
         diag_set(err, "no-execution-platform", NO_LOC,
                  "no execution platform meets exec_compatible_with");

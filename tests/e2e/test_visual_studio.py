@@ -134,3 +134,18 @@ def test_an_sdk_on_another_drive_is_found_in_the_registry(machine):
             """,
     })  # fmt: skip
     assert machine.facts()["WINDOWSSDKDIR"] == "D/Kits"
+
+
+def test_configure_writes_what_it_found(machine):
+    vc = install_2022(machine.programs)
+    install_sdk(machine.x86 / SDK, "10.0.22621.0")
+    ws = machine.ws
+    ws.write({".bazelrc": "try-import %workspace%/.configure.bazelrc"})
+    env = machine.env | {"BAZEL_VS": machine.spell(vc.parent), "TF_NEED_CUDA": "0"}
+    table = ws.run("configure", env=env).text
+    assert "14.38.33130" in table and "10.0.22621.0" in table and "found by BAZEL_VS" in table
+
+    machine.env = {}
+    assert machine.facts()["cl"].endswith(f"Community/VC/{TOOLS}/bin/Hostx64/x64/cl.exe")
+    err = ws.run("configure", env={"BAZEL_VC": str(vc)}, code=1).text
+    assert "[no-windows-sdk]" in err

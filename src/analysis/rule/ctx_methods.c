@@ -2,6 +2,7 @@
 #include "analysis/providers.h"
 #include "analysis/rule/ctx_value.h"
 #include "analysis/rule/expand.h"
+#include "analysis/rule/shell.h"
 #include "analysis/rule/spawn.h"
 #include "base/path.h"
 #include "base/shell.h"
@@ -231,7 +232,7 @@ static bool call_resolve_command(Eval *ev, Value self, const Value *args, Value 
         return false;
     DepsetBuilder inputs = tool_inputs(ctx, tools);
     StrList words = {0};
-    if (!spawn_shell_words(ctx, command, &words, &inputs, eval_diag(ev)))
+    if (!shell_words(ctx, SHELL_BASH, command, &words, &inputs, eval_diag(ev)))
         return false;
     ValueList flat = depset_flatten(ctx->arena, depset_build(&inputs, ctx->heap, ORDER_DEFAULT));
     Value parts[] = {list_new(ctx->heap, flat.items, flat.count), list_of_strings(ctx->heap, words),

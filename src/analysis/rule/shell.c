@@ -107,9 +107,3 @@ void shell_add_words(RuleContext *ctx, Shell shell, StrList words, Command *comm
     }
     command_add_all(command, words);
 }
-
-bool spawn_shell_words(RuleContext *ctx, Str command, StrList *words, DepsetBuilder *inputs,
-                       Diag *err)
-{
-    return shell_words(ctx, SHELL_BASH, command, words, inputs, err);
-}

@@ -7,10 +7,6 @@
 /* Adds all that a tool needs to run: its files, its executable and its runfiles. */
 void spawn_add_tool(DepsetBuilder *inputs, const Configured *tool);
 
-/* shell_words for Bash. */
-MUST_USE bool spawn_shell_words(RuleContext *ctx, Str command, StrList *words,
-                                DepsetBuilder *inputs, Diag *err);
-
 /* Registers an action that writes a file. */
 MUST_USE bool ctx_write(RuleContext *ctx, const File *output, Str content, bool executable,
                         Diag *err);
