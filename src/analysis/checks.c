@@ -3,6 +3,7 @@
 
 #include "analysis/alias.h"
 #include "analysis/rule/providers.h"
+#include "load/macro.h"
 
 static const Attr *edge_attr(const Edge *edge)
 {
@@ -16,11 +17,9 @@ static const Attr *edge_attr(const Edge *edge)
 
 bool check_visible(const Job *job, const Edge *edge, Diag *err)
 {
-    PackageId from = job->rule->package->id;
-    if (package_id_equal(from, edge->target->package->id))
-        return true;
+    PackageId from = job->rule->macro ? job->rule->macro->home : job->rule->package->id;
     bool visible;
-    if (!load_is_visible(job->task, edge->target, from, &visible, err))
+    if (!macro_is_visible(job->task, edge->target, job->rule, &visible, err))
         return false;
     if (visible)
         return true;
@@ -31,7 +30,9 @@ bool check_visible(const Job *job, const Edge *edge, Diag *err)
     if (!is_aspect && rule_class->native && !rule_attr_is_given(job->rule, edge->attr))
         return true;
     if (sym_cstr(edge_attr(edge)->name)[0] == '_') {
-        from = label_package(is_aspect ? job->aspect->file : rule_class->file);
+        from = label_package(edge_attr(edge)->file.id ? edge_attr(edge)->file
+                             : is_aspect              ? job->aspect->file
+                                                      : rule_class->file);
         if (!load_is_visible(job->task, edge->target, from, &visible, err))
             return false;
     }

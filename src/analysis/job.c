@@ -8,6 +8,7 @@
 #include "analysis/toolchains.h"
 #include "analysis/transition.h"
 #include "load/label_value.h"
+#include "load/macro.h"
 
 /* ---- What stages share ---- */
 
@@ -403,6 +404,8 @@ static Job *job_new(Task *task, Arena *arena, NodeKey key, const Target *rule)
 
 const void *job_run_rule(Task *task, NodeKey key, const Target *rule, Diag *err)
 {
+    if (!macro_check_name(rule, err))
+        return NULL;
     Job *job = job_new(task, task_arena(task), key, rule);
     if (target_has_transition(rule) && !(key.extra & TARGET_SETTLED))
         job->stage = transition_stages;

@@ -2,6 +2,7 @@
 #include "load/bzl.h"
 #include "load/definition.h"
 #include "load/loader.h"
+#include "load/subrule.h"
 
 static bool bind_global(UNUSED Eval *ev, Value self, Sym name)
 {
@@ -69,13 +70,17 @@ static bool make_aspect(Eval *ev, UNUSED Value self, const Value *args, Value *r
 {
     const BzlFile *file = bzl_loading_file(ev, "aspect");
     AttrList attrs = {0};
-    if (!file || !refuse_argument(ev, args[SUBRULES], "subrules") ||
-        !refuse_argument(ev, args[TOOLCHAINS_ASPECTS], "toolchains_aspects") ||
+    if (!file || !refuse_argument(ev, args[TOOLCHAINS_ASPECTS], "toolchains_aspects") ||
         !attrs_from_dict(ev, args[ATTRS], &attrs))
         return false;
 
     Aspect *aspect = aspect_new();
     aspect->file = file->label;
+    if (!read_exec_groups(ev, args[TOOLCHAINS], args[EXEC_COMPATIBLE_WITH], args[EXEC_GROUPS],
+                          &aspect->exec_groups) ||
+        !subrules_attach(ev, args[SUBRULES], &aspect->subrules, &attrs,
+                         &aspect->exec_groups.items[0]))
+        return false;
     aspect->attrs = attrs.items;
     aspect->attr_count = attrs.count;
     aspect->apply_to_generating_rules = value_same(args[APPLY_TO_GENERATING_RULES], VALUE_TRUE);
@@ -87,9 +92,7 @@ static bool make_aspect(Eval *ev, UNUSED Value self, const Value *args, Value *r
            read_provider_choice(ev, args[REQUIRED_ASPECT_PROVIDERS], "required_aspect_providers",
                                 &aspect->required_aspect_providers) &&
            read_providers(ev, args[PROVIDES], "provides", &aspect->provides) &&
-           read_aspects(ev, args[REQUIRES], "requires", &aspect->required_aspects) &&
-           read_exec_groups(ev, args[TOOLCHAINS], args[EXEC_COMPATIBLE_WITH], args[EXEC_GROUPS],
-                            &aspect->exec_groups);
+           read_aspects(ev, args[REQUIRES], "requires", &aspect->required_aspects);
 }
 
 static const Builtin builtins[] = {{"aspect", make_aspect, params}, {0}};

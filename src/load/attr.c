@@ -40,6 +40,12 @@ static bool read_mandatory(UNUSED Eval *ev, Value value, Attr *attr)
     return true;
 }
 
+static bool read_configurable(UNUSED Eval *ev, Value value, Attr *attr)
+{
+    attr->flags |= value_truth(value) ? 0 : ATTR_FIXED;
+    return true;
+}
+
 static bool read_allow_empty(UNUSED Eval *ev, Value value, Attr *attr)
 {
     attr->flags |= value_truth(value) ? 0 : ATTR_NON_EMPTY;
@@ -114,14 +120,15 @@ static const struct {
     {"allow_files", read_allow_files}, {"allow_single_file", read_allow_single_file},
     {"allow_rules", read_allow_rules}, {"providers", read_attr_providers},
     {"aspects", read_attr_aspects},    {"cfg", read_attr_cfg},
-    {"values", read_values},           {"non_empty", read_non_empty},
-    {"single_file", read_single_file},
+    {"values", read_values},           {"configurable", read_configurable},
+    {"non_empty", read_non_empty},     {"single_file", read_single_file},
 };
 
 /* clang-format off */
 #define DEFAULT {"default"}
 #define DOC {"doc", T_STRING | T_NONE}
 #define MANDATORY {"mandatory", T_BOOL}
+#define CONFIGURABLE {"configurable", T_BOOL, P_NAMED, .era = ERA_SYMBOLIC_MACROS}
 #define ALLOW_EMPTY {"allow_empty", T_BOOL}, OLD("non_empty")
 #define OLD(name) {name, T_BOOL, P_NAMED, .era = ERA_OLD_ATTR_PARAMS}
 #define OUTPUT_DEFAULT {"default", 0, P_NAMED, .era = ERA_OUTPUT_ATTR_DEFAULT}
@@ -132,10 +139,11 @@ static const struct {
     {"cfg", 0, P_NAMED}, {"flags", T_SEQUENCE, P_NAMED}, {"skip_validations", T_BOOL, P_NAMED}
 /* clang-format on */
 
-static const Param bool_params[] = {DEFAULT, DOC, MANDATORY, {0}};
-static const Param scalar_params[] = {DEFAULT, DOC, MANDATORY, {"values", T_SEQUENCE}, {0}};
-static const Param list_params[] = {MANDATORY, ALLOW_EMPTY, DEFAULT, DOC, {0}};
-static const Param dict_params[] = {ALLOW_EMPTY, DEFAULT, DOC, MANDATORY, {0}};
+static const Param bool_params[] = {DEFAULT, DOC, MANDATORY, CONFIGURABLE, {0}};
+static const Param scalar_params[] = {DEFAULT,      DOC, MANDATORY, {"values", T_SEQUENCE},
+                                      CONFIGURABLE, {0}};
+static const Param list_params[] = {MANDATORY, ALLOW_EMPTY, DEFAULT, DOC, CONFIGURABLE, {0}};
+static const Param dict_params[] = {ALLOW_EMPTY, DEFAULT, DOC, MANDATORY, CONFIGURABLE, {0}};
 static const Param label_params[] = {
     DEFAULT,
     DOC,
@@ -144,9 +152,11 @@ static const Param label_params[] = {
     DEPENDENCY,
     FILES("allow_single_file"),
     OLD("single_file"),
+    CONFIGURABLE,
     {0},
 };
-static const Param labels_params[] = {ALLOW_EMPTY, DEFAULT, DOC, MANDATORY, DEPENDENCY, {0}};
+static const Param labels_params[] = {ALLOW_EMPTY, DEFAULT,      DOC, MANDATORY,
+                                      DEPENDENCY,  CONFIGURABLE, {0}};
 static const Param output_params[] = {DOC, MANDATORY, OUTPUT_DEFAULT, {0}};
 static const Param outputs_params[] = {ALLOW_EMPTY, DOC, MANDATORY, OUTPUT_DEFAULT, {0}};
 

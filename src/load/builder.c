@@ -5,6 +5,7 @@
 #include "load/attr_value.h"
 #include "load/label_value.h"
 #include "load/loader.h"
+#include "load/macro.h"
 #include "load/rule_table.h"
 #include "load/rule_values.h"
 #include "load/visibility.h"
@@ -34,7 +35,8 @@ Builder *builder_for(Eval *ev, const char *function)
 
 Loc builder_loc(const Eval *ev)
 {
-    return eval_frame(ev, 0).loc;
+    const MacroScope *macro = eval_builder(ev)->macro;
+    return macro ? macro->loc : eval_frame(ev, 0).loc;
 }
 
 Target *builder_find(const Builder *builder, Sym name)
@@ -58,7 +60,7 @@ static Target *add_unchecked(Builder *builder, TargetKind kind, Label label, Loc
 {
     Arena *arena = task_arena(builder->base.task);
     Target *target = ARENA_NEW(arena_forever(), Target);
-    *target = (Target){kind, label, builder->package, loc};
+    *target = (Target){kind, label, builder->package, loc, .macro = builder->macro};
     int_map_put(arena, &builder->by_name, label_name(label).id, NULL)->number =
         builder->targets.count;
     vec_push(arena, &builder->targets, target);
@@ -158,6 +160,8 @@ static void settle_visibility(Builder *builder)
             target->visibility = target->generator->visibility;
         else if (is_public_setting(options, target))
             target->visibility = visibility_public();
+        else if (target->macro)
+            target->visibility = visibility_with(target->visibility, target->macro->home);
         else if (!value_is_set(target->visibility))
             target->visibility = target->is_implicit ? implicit : usual;
     }
@@ -193,6 +197,7 @@ static bool run(Builder *builder, Sym path, Diag *err)
         .file = path,
         .dialect = &build_dialect,
         .scope = task_loader(task)->build_scope,
+        .realize = builder->package->id.repo.id ? NULL : removed_realize,
         .arena = task_arena(task),
     };
     if (!task_read_file(task, task_arena(task), sym_str(path), &source.text, err))
@@ -204,7 +209,8 @@ static bool run(Builder *builder, Sym path, Diag *err)
     BzlFile *file = ARENA_NEW(arena_forever(), BzlFile);
     file->label = builder->package->build_file;
     Eval *ev = eval_begin((EvalHost){&build_dialect, builder});
-    bool ok = load_run_program(ev, program, &builder->reader, file, NULL);
+    bool ok = load_run_program(ev, program, &builder->reader, file, NULL) &&
+              macro_run_finalizers(ev, builder);
     if (!ok)
         *err = *eval_diag(ev);
     eval_end(ev);

@@ -17,6 +17,10 @@ typedef struct {
     StrMap output_folders; /* to an output below each */
     IntMap selects;        /* for Conversion */
     bool has_called_package;
+
+    const struct MacroScope *macro; /* the symbolic macro that is running, or NULL */
+    VEC(const struct MacroCall *) finalizers;
+    size_t finalized_count; /* the targets that finalizers see */
 } Builder;
 
 const Package *builder_build(Task *task, PackageId id, Diag *err);

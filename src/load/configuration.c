@@ -128,6 +128,32 @@ static bool read_toolchain_need(Eval *ev, Value item, ToolchainNeed *need)
     return eval_label(ev, item, &need->type);
 }
 
+static void add_need(ExecGroup *group, ToolchainNeed need)
+{
+    size_t at = 0;
+    while (at < group->toolchains.count &&
+           !label_equal(group->toolchains.items[at].type, need.type))
+        at++;
+    if (at < group->toolchains.count)
+        group->toolchains.items[at].mandatory |= need.mandatory;
+    else
+        vec_push(arena_forever(), &group->toolchains, need);
+}
+
+void exec_group_merge(ExecGroup *group, const ExecGroup *more)
+{
+    ExecGroup merged = {group->name}; /* its lists may be those of an exec_group() */
+    const ExecGroup *parts[] = {group, more};
+    for (size_t p = 0; p < ARRAY_LEN(parts); p++) {
+        for (size_t i = 0; i < parts[p]->toolchains.count; i++)
+            add_need(&merged, parts[p]->toolchains.items[i]);
+        for (size_t i = 0; i < parts[p]->exec_compatible_with.count; i++)
+            vec_push(arena_forever(), &merged.exec_compatible_with,
+                     parts[p]->exec_compatible_with.items[i]);
+    }
+    *group = merged;
+}
+
 static bool read_group(Eval *ev, Value toolchains, Value exec_compatible_with, ExecGroup *group)
 {
     ValueSpan items = sequence_items(toolchains);
@@ -135,14 +161,7 @@ static bool read_group(Eval *ev, Value toolchains, Value exec_compatible_with, E
         ToolchainNeed need;
         if (!read_toolchain_need(ev, items.items[i], &need))
             return false;
-        size_t at = 0;
-        while (at < group->toolchains.count &&
-               !label_equal(group->toolchains.items[at].type, need.type))
-            at++;
-        if (at < group->toolchains.count)
-            group->toolchains.items[at].mandatory |= need.mandatory;
-        else
-            vec_push(arena_forever(), &group->toolchains, need);
+        add_need(group, need);
     }
 
     items = sequence_items(exec_compatible_with);

@@ -4,6 +4,7 @@
 #include "load/builder.h"
 #include "load/glob_pattern.h"
 #include "load/loader.h"
+#include "load/macro.h"
 #include "load/visibility.h"
 
 static bool convert(Eval *ev, PackageId base, const char *name, AttrType type, Value value,
@@ -64,7 +65,7 @@ static bool set_defaults(Eval *ev, PackageId base, const Value *args, Value *def
 static bool package(Eval *ev, UNUSED Value self, const Value *args, Value *result)
 {
     Builder *builder = builder_for(ev, "package");
-    if (!builder)
+    if (!builder || !macro_check_outside(ev, builder, "package"))
         return false;
     if (builder->has_called_package)
         return eval_fail(ev, "package() can be called only once in a package");

@@ -1,6 +1,8 @@
 /* Built-in names whose values are written in Starlark, and loaded only when they are first used. */
 #include "load/loader.h"
 
+#include "load/rule_table.h"
+
 typedef struct {
     Object header;
     Label file;
@@ -49,4 +51,20 @@ void loader_add_starlark_global(Loader *loader, const char *name, const char *bz
 bool deferred_realize(void *context, Value *value, Diag *err)
 {
     return !value_as(*value, &global_stand_in) || load_value(context, *value, value, err);
+}
+
+bool deferred_rule_class(Eval *ev, Value rule, const RuleClass **out)
+{
+    if (value_as(rule, &rule_stand_in) && !load_value(eval_task(ev), rule, &rule, eval_diag(ev)))
+        return false;
+    *out = value_as(rule, &rule_class_type);
+    if (!*out)
+        *out = builtin_rule_class(rule);
+    return true;
+}
+
+const char *deferred_rule_name(Value value)
+{
+    const Deferred *deferred = value_as(value, &rule_stand_in);
+    return deferred ? deferred->name : NULL;
 }

@@ -58,6 +58,23 @@ bool read_aspects(Eval *ev, Value sequence, const char *what, AspectList *out)
     return true;
 }
 
+bool check_rule_extension(Eval *ev, const char *what)
+{
+    if (starlark_era_has(ERA_RULE_EXTENSION))
+        return true;
+    eval_fail(ev, "%s cannot be used", what);
+    return starlark_era_explain(ERA_RULE_EXTENSION, eval_diag(ev));
+}
+
+size_t attr_list_find(AttrList attrs, Sym name)
+{
+    for (size_t i = 0; i < attrs.count; i++) {
+        if (sym_equal(attrs.items[i].name, name))
+            return i;
+    }
+    return NO_ATTR;
+}
+
 bool refuse_argument(Eval *ev, Value argument, const char *name)
 {
     if (!value_is_set(argument) || !value_truth(argument))

@@ -25,6 +25,16 @@ MUST_USE bool read_aspects(Eval *ev, Value sequence, const char *what, AspectLis
 MUST_USE bool read_exec_groups(Eval *ev, Value toolchains, Value exec_compatible_with, Value named,
                                ExecGroupList *out);
 
+void exec_group_merge(ExecGroup *group, const ExecGroup *more);
+
+/* Fails, naming `what`, in an era that has no subrules and no parents. */
+MUST_USE bool check_rule_extension(Eval *ev, const char *what);
+
+/* rule_parent.c. `attrs` has the child's own, and then the parent's before them. */
+const RuleClass *read_parent(Eval *ev, Value value);
+MUST_USE bool inherit_rule_attrs(Eval *ev, const RuleClass *parent, AttrList *attrs);
+MUST_USE bool inherit_rule_needs(Eval *ev, RuleClass *child); /* cfg, groups and `provides` */
+
 /* Reads an attribute's `cfg` into it. */
 MUST_USE bool read_attr_cfg(Eval *ev, Value cfg, Attr *attr);
 

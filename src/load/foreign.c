@@ -212,7 +212,6 @@ void foreign_install(Loader *loader)
         loader_add_rule(loader, &rules[i]);
     for (size_t i = 0; i < ARRAY_LEN(providers); i++)
         loader_add_global(loader, providers[i].name, value_object(&providers[i]));
-    loader_add_global(loader, "subrule", function_new(STR("subrule")));
 
     Members apple = {0}, java = {0};
     add_member(&apple, STR("platform"), make_namespace(&platform, (Members){0}));

@@ -4,6 +4,7 @@
 #include "load/builder.h"
 #include "load/glob_pattern.h"
 #include "load/loader.h"
+#include "load/macro.h"
 
 /* A part of a pattern. The parts of all patterns lie in one array, each pattern's followed by an
  * empty one, so that an index says how far a pattern has matched. */
@@ -217,7 +218,8 @@ static bool run(Eval *ev, const char *function, Glob *glob, const Value *args, b
                 Value *result)
 {
     Builder *builder = builder_for(ev, function);
-    if (!builder || !eval_strings(ev, args[0], "include", &glob->include) ||
+    if (!builder || !macro_check_outside(ev, builder, function) ||
+        !eval_strings(ev, args[0], "include", &glob->include) ||
         !eval_strings(ev, args[1], "exclude", &glob->exclude))
         return false;
 

@@ -37,6 +37,8 @@ typedef VEC(Attr) AttrList;
  * arena_forever(). A name that the list has already is an error. */
 MUST_USE bool attrs_from_dict(Eval *ev, Value dict, AttrList *attrs);
 
+size_t attr_list_find(AttrList attrs, Sym name); /* or NO_ATTR */
+
 /* An attribute with its type's own default. */
 Attr attr_make(Sym name, AttrType type, uint32_t flags);
 

@@ -4,6 +4,7 @@
 #include "load/definition.h"
 #include "load/label_value.h"
 #include "load/loader.h"
+#include "load/macro.h"
 #include "load/select.h"
 
 /* An attribute's value as a BUILD file could write it: labels as strings, lists as tuples. */
@@ -170,24 +171,30 @@ static const Type view_type = {
     .iterate = view_iterate,
 };
 
-static bool existing_rules(Eval *ev, UNUSED Value self, UNUSED const Value *args, Value *result)
+/* Of symbolic macros, only finalizers may look, and they do not see each other's rules. */
+static bool make_view(Eval *ev, const char *function, View *view)
 {
-    Builder *builder = builder_for(ev, "existing_rules");
+    const Builder *builder = view->builder = builder_for(ev, function);
     if (!builder)
         return false;
+    bool is_finalizer = builder->macro && builder->macro->is_finalizer;
+    view->target_count = is_finalizer ? builder->finalized_count : builder->targets.count;
+    return is_finalizer || macro_check_outside(ev, builder, function);
+}
+
+static bool existing_rules(Eval *ev, UNUSED Value self, UNUSED const Value *args, Value *result)
+{
     View *view = heap_new(eval_heap(ev), &view_type, sizeof *view);
-    view->builder = builder;
-    view->target_count = builder->targets.count;
     *result = value_object(view);
-    return true;
+    return make_view(ev, "existing_rules", view);
 }
 
 static bool existing_rule(Eval *ev, UNUSED Value self, const Value *args, Value *result)
 {
-    Builder *builder = builder_for(ev, "existing_rule");
-    if (!builder)
+    View view = {0};
+    if (!make_view(ev, "existing_rule", &view))
         return false;
-    const Target *rule = find_rule(&(View){.builder = builder, .target_count = SIZE_MAX}, args[0]);
+    const Target *rule = find_rule(&view, args[0]);
     *result = rule ? describe_rule(eval_heap(ev), rule) : VALUE_NONE;
     return true;
 }

@@ -2,7 +2,9 @@
 #include "load/attr_value.h"
 #include "load/builder.h"
 #include "load/definition.h"
+#include "load/macro.h"
 #include "load/rule_values.h"
+#include "load/select.h"
 #include "load/visibility.h"
 
 typedef struct {
@@ -38,13 +40,15 @@ static bool take_argument(const Call *call, Sym name, Value value)
     Conversion conversion = conversion_for(call, index);
     if (!attr_convert_argument(&conversion, value, &slot->value))
         return false;
+    if (starlark_era_has(ERA_SIMPLE_SELECTS))
+        slot->value = select_simplify(slot->value);
     return index != rule_class->common[COMMON_VISIBILITY] ||
            visibility_check(call->ev, slot->value) ||
            diag_locate(eval_diag(call->ev), eval_argument_loc(call->ev, name));
 }
 
 /* It gets the name and the rule's own attributes that were given, and returns those to change. */
-static bool run_initializer(const Call *call)
+static bool run_initializer(const Call *call, const RuleClass *owner)
 {
     const RuleClass *rule_class = call->rule_class;
     Arena *arena = heap_arena(eval_heap(call->ev));
@@ -53,14 +57,14 @@ static bool run_initializer(const Call *call)
     CallArgs args = {.names = names, .named = values};
     for (size_t i = 0; i < rule_class->attr_count; i++) {
         if (call->slots[i].is_given &&
-            (i < rule_class->own_attr_count || i == rule_class->common[COMMON_NAME])) {
+            (i < owner->own_attr_count || i == rule_class->common[COMMON_NAME])) {
             names[args.named_count] = rule_class->attrs[i].name;
             values[args.named_count++] = call->slots[i].value;
         }
     }
 
     Value changes, key, value;
-    if (!eval_call(call->ev, rule_class->initializer, &args, &changes))
+    if (!eval_call(call->ev, owner->initializer, &args, &changes))
         return false;
     if (!value_has_type(changes, T_DICT | T_NONE))
         return eval_fail(call->ev, "an initializer must return a dict, not %s",
@@ -86,8 +90,10 @@ static bool take_arguments(const Call *call, const CallArgs *args)
         if (!take_argument(call, args->names[i], args->named[i]))
             return false;
     }
-    if (value_is_set(rule_class->initializer) && !run_initializer(call))
-        return false;
+    for (const RuleClass *owner = rule_class; owner; owner = owner->parent) {
+        if (value_is_set(owner->initializer) && !run_initializer(call, owner))
+            return false;
+    }
     for (size_t i = 0; i < rule_class->attr_count; i++) {
         if (rule_class->attrs[i].flags & ATTR_MANDATORY && !call->slots[i].is_given)
             return attr_fail_missing(call->ev, sym_str(rule_class->name), &rule_class->attrs[i]);
@@ -123,10 +129,17 @@ static bool compute_defaults(const Call *call, Target *rule, Sym macro)
 /* Returns the function that the BUILD file called, unless that was the rule itself. */
 static Sym note_macro(const Call *call)
 {
-    if (eval_depth(call->ev) < 2)
+    const MacroScope *outermost = call->builder->macro;
+    while (outermost && outermost->parent)
+        outermost = outermost->parent;
+    if (!outermost && eval_depth(call->ev) < 2)
         return (Sym){0};
     const size_t *common = call->rule_class->common;
     RuleSlot *slot = &call->slots[common[COMMON_GENERATOR_NAME]];
+    if (outermost) {
+        slot->value = string_of_sym(outermost->name);
+        return outermost->kind;
+    }
     if (!slot->is_given) {
         Value name = eval_frame_parameter(call->ev, 1, SYM("name"));
         slot->value = value_is_set(name) && value_is_string(name)

@@ -116,7 +116,9 @@ static bool native_get(Eval *ev, Value self, Sym name, Value *result)
         *result = VALUE_UNSET;
     else
         *result = loader_native(((const Native *)value_to_object(self))->loader, sym_str(name));
-    return true;
+    const BzlFile *caller = eval_caller_module(ev);
+    bool is_in_main = caller && !label_package(caller->label).repo.id;
+    return !is_in_main || !value_is_set(*result) || removed_realize(NULL, result, eval_diag(ev));
 }
 
 static void native_names(Value self, Arena *arena, StrList *names)
@@ -199,7 +201,7 @@ Loader *loader_new(Task *root, const Options *options)
         native_install,       bzl_install,           select_install, provider_install,
         attr_install,         rule_function_install, aspect_install, configuration_install,
         declarations_install, inquiries_install,     glob_install,   foreign_install,
-        legacy_install,
+        macro_install,        subrule_install,       legacy_install,
     };
 
     Loader *loader = ARENA_NEW(arena_forever(), Loader);

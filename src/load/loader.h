@@ -45,6 +45,8 @@ void select_install(Loader *loader);
 void provider_install(Loader *loader);
 void attr_install(Loader *loader);
 void rule_function_install(Loader *loader);
+void macro_install(Loader *loader);
+void subrule_install(Loader *loader);
 void aspect_install(Loader *loader);
 void configuration_install(Loader *loader);
 void declarations_install(Loader *loader);
@@ -59,6 +61,17 @@ bool deferred_realize(void *context, Value *value, Diag *err);
 /* FileType([...]), and the list of extensions that one holds. */
 extern const Type file_filter_type;
 Value file_filter_extensions(Value filter);
+
+/* The class of a rule of any kind. Leaves `out` NULL for another value. */
+MUST_USE bool deferred_rule_class(Eval *ev, Value rule, const RuleClass **out);
+
+/* The name of a built-in rule that is written in Starlark; NULL for any other value. */
+const char *deferred_rule_name(Value value);
+
+/* The Source.realize of the main repository's BUILD files, and likewise for `native`. In an era
+ * that has no built-in rules for languages, it replaces such a rule by one that asks for its load.
+ */
+bool removed_realize(void *context, Value *value, Diag *err);
 
 /* Whether it stands for a function or transition of a language that Thyme does not build. */
 bool foreign_is_function(Value value);

@@ -30,6 +30,7 @@ struct Target {
     Loc loc;
     Value visibility; /* a list of labels, with the package's default applied */
 
+    const struct MacroScope *macro;           /* the symbolic macro that declared it, or NULL */
     const RuleClass *rule_class;              /* TARGET_RULE; read attributes with rule_attr */
     const struct RuleValues *values;          /* TARGET_RULE */
     VEC(RuleOutput) outputs;                  /* TARGET_RULE */

@@ -53,6 +53,8 @@ typedef struct {
 typedef struct Aspect Aspect;
 typedef struct Transition Transition;
 typedef VEC(const Aspect *) AspectList;
+typedef struct Subrule Subrule;
+typedef VEC(const Subrule *) SubruleList;
 
 /* Holds if all the providers of any one alternative are there, or there is no alternative. */
 typedef struct {
@@ -75,6 +77,7 @@ typedef struct {
     AspectList aspects;
     const Transition *transition;
     Sym exec_group; /* with ATTR_EXEC, from config.exec("name") */
+    Label file;     /* that defines it, if a subrule or a parent brought it */
 } Attr;
 
 /* The result of configuration_field(). */
@@ -113,6 +116,7 @@ enum {
     RULE_OUTPUT_TO_GENFILES = 1 << 3,
     RULE_ANALYSIS_TEST = 1 << 4, /* rule(analysis_test = True); comes with RULE_TEST */
     RULE_MANUAL = 1 << 5,        /* `tags` is ["manual"] unless given, so wildcards leave it out */
+    RULE_FINAL = 1 << 6,         /* rule(extendable = False) */
 };
 
 struct RuleContext;
@@ -178,7 +182,7 @@ typedef struct {
     bool is_flag, allow_multiple, repeatable;
 } BuildSetting;
 
-typedef struct {
+typedef struct RuleClass {
     Object header;
     Sym name;
     uint32_t flags;
@@ -193,8 +197,10 @@ typedef struct {
     Label file; /* the .bzl file that defines it */
     const Transition *transition;
     const BuildSetting *build_setting;
-    Value outputs;         /* a dict of templates, a function that gives one, or unset */
-    Value initializer;     /* or unset */
+    Value outputs;                  /* a dict of templates, a function that gives one, or unset */
+    Value initializer;              /* or unset */
+    const struct RuleClass *parent; /* or NULL; its own attributes are the first of these */
+    SubruleList subrules;
     size_t own_attr_count; /* of either kind: those that come before the common ones */
 } RuleClass;
 
@@ -215,6 +221,7 @@ struct Aspect {
     ProviderSet provides;
     AspectList required_aspects;
     ExecGroupList exec_groups; /* the default one first */
+    SubruleList subrules;
     bool apply_to_generating_rules;
 };
 

@@ -4,6 +4,7 @@
 #include "load/definition.h"
 #include "load/loader.h"
 #include "load/rule_table.h"
+#include "load/subrule.h"
 
 /* Bazel's own limit. */
 enum { OWN_ATTR_LIMIT = 200 };
@@ -63,6 +64,7 @@ enum {
     INITIALIZER,
     PARENT,
     SUBRULES,
+    EXTENDABLE,
 };
 
 static const Param params[] = {
@@ -82,11 +84,11 @@ static const Param params[] = {
     [INITIALIZER] = {"initializer", T_CALLABLE | T_NONE, P_NAMED},
     [PARENT] = {"parent", 0, P_NAMED},
     [SUBRULES] = {"subrules", T_SEQUENCE, P_NAMED},
+    [EXTENDABLE] = {"extendable", 0, P_NAMED},
 
-    /* Every fragment may be read and no rule extended, so these change nothing. */
+    /* Every fragment may be read, so these change nothing. */
     {"fragments", T_SEQUENCE, P_NAMED},
     {"host_fragments", T_SEQUENCE, P_NAMED},
-    {"extendable", 0, P_NAMED},
     {"incompatible_use_toolchain_transition", T_BOOL, P_NAMED},
     {"_skylark_testable", T_BOOL, P_NAMED},
     {"doc", T_STRING | T_NONE, P_NAMED},
@@ -101,16 +103,19 @@ static uint32_t flags_of(const Value *args)
         [OUTPUT_TO_GENFILES] = RULE_OUTPUT_TO_GENFILES,
         [ANALYSIS_TEST] = RULE_ANALYSIS_TEST | RULE_TEST | RULE_EXECUTABLE,
     };
-    uint32_t all = 0;
+    uint32_t all = value_same(args[EXTENDABLE], VALUE_FALSE) ? RULE_FINAL : 0;
     for (size_t i = 0; i < ARRAY_LEN(flags); i++)
         all |= value_same(args[i], VALUE_TRUE) ? flags[i] : 0;
     return all;
 }
 
-static bool read_attrs(Eval *ev, Value dict, RuleClass *rule_class)
+static bool read_attrs(Eval *ev, const Value *args, RuleClass *rule_class)
 {
     AttrList own = {0};
-    if (!read_rule_attrs(ev, dict, &own))
+    if (!read_rule_attrs(ev, args[ATTRS], &own) ||
+        (rule_class->parent && !inherit_rule_attrs(ev, rule_class->parent, &own)) ||
+        !subrules_attach(ev, args[SUBRULES], &rule_class->subrules, &own,
+                         &rule_class->exec_groups.items[0]))
         return false;
     if (own.count > OWN_ATTR_LIMIT)
         return eval_fail(ev, "a rule has at most %d attributes, but this one has %zu",
@@ -140,11 +145,25 @@ static bool read_configuration(Eval *ev, const Value *args, RuleClass *rule_clas
                             &rule_class->exec_groups);
 }
 
+static bool take_parent(Eval *ev, const Value *args, RuleClass *rule_class)
+{
+    if (!value_is_given(args[PARENT]))
+        return true;
+    static const size_t inherited[] = {TEST, EXECUTABLE, OUTPUTS, BUILD_SETTING, ANALYSIS_TEST};
+    for (size_t i = 0; i < ARRAY_LEN(inherited); i++) {
+        if (value_is_given(args[inherited[i]]))
+            return eval_fail(ev, "a rule with a parent takes no '%s'", params[inherited[i]].name);
+    }
+    rule_class->parent = read_parent(ev, args[PARENT]);
+    if (rule_class->parent)
+        rule_class->flags |= rule_class->parent->flags;
+    return rule_class->parent != NULL;
+}
+
 static bool make_rule(Eval *ev, UNUSED Value self, const Value *args, Value *result)
 {
     const BzlFile *file = bzl_loading_file(ev, "rule");
-    if (!file || !refuse_argument(ev, args[PARENT], "parent") ||
-        !refuse_argument(ev, args[SUBRULES], "subrules"))
+    if (!file)
         return false;
 
     RuleClass *rule_class = heap_new(heap_frozen(), &rule_class_type, sizeof *rule_class);
@@ -156,8 +175,10 @@ static bool make_rule(Eval *ev, UNUSED Value self, const Value *args, Value *res
     if (value_is_given(args[INITIALIZER]))
         bzl_keep(ev, &rule_class->initializer, args[INITIALIZER]);
     *result = value_object(rule_class);
-    return read_configuration(ev, args, rule_class) && read_attrs(ev, args[ATTRS], rule_class) &&
-           read_providers(ev, args[PROVIDES], "provides", &rule_class->provides);
+    return take_parent(ev, args, rule_class) && read_configuration(ev, args, rule_class) &&
+           read_attrs(ev, args, rule_class) &&
+           read_providers(ev, args[PROVIDES], "provides", &rule_class->provides) &&
+           (!rule_class->parent || inherit_rule_needs(ev, rule_class));
 }
 
 static const Builtin builtins[] = {{"rule", make_rule, params}, {0}};

@@ -153,3 +153,16 @@ void select_install(Loader *loader)
     scope_define_builtins(loader->bzl_scope, builtins);
     scope_define_builtins(loader->build_scope, builtins);
 }
+
+Value select_simplify(Value value)
+{
+    const Select *select = value_as(value, &select_type);
+    Value key, only;
+    Label label;
+    size_t at = 0;
+    bool is_simple = select && select->count == 1 &&
+                     dict_next(select->parts[0].branches, &at, &key, &only) &&
+                     dict_count(select->parts[0].branches) == 1 && value_as_label(key, &label) &&
+                     label_is_default_condition(label) && !value_is_none(only);
+    return is_simple ? only : value;
+}

@@ -6,4 +6,7 @@
 
 Select *select_new(Heap *heap, size_t count); /* with its parts left to fill */
 
+/* Of a converted value. A lone select() that has only a default gives that, unless it is None. */
+Value select_simplify(Value value);
+
 #endif

@@ -4,6 +4,8 @@
 #include "load/label_value.h"
 #include "load/loader.h"
 
+#include <stdlib.h>
+
 static struct {
     OsOnce once;
     Label public_label, private_label;
@@ -28,6 +30,33 @@ Value visibility_private(void)
 {
     os_once(&known.once, make_known);
     return known.private_list;
+}
+
+static int compare_labels(const void *a, const void *b)
+{
+    return label_compare(*(const Label *)a, *(const Label *)b);
+}
+
+Value visibility_with(Value labels, PackageId home)
+{
+    os_once(&known.once, make_known);
+    ValueSpan items = sequence_items(labels);
+    ArenaMark scratch = scratch_begin(NULL);
+    Label *all = ARENA_ARRAY(scratch.arena, Label, items.count + 1);
+    bool is_public = false;
+    for (size_t i = 0; i < items.count; i++)
+        is_public |=
+            value_as_label(items.items[i], &all[i]) && label_equal(all[i], known.public_label);
+    all[items.count] = label_make(home, SYM("__pkg__"));
+    qsort(all, items.count + 1, sizeof *all, compare_labels);
+
+    Value list = is_public ? known.public_list : list_new(heap_frozen(), NULL, 0);
+    for (size_t i = 0; !is_public && i <= items.count; i++) {
+        if (!label_equal(all[i], known.private_label) && !(i && label_equal(all[i], all[i - 1])))
+            list_append(heap_frozen(), list, label_value(all[i]));
+    }
+    arena_release(scratch);
+    return list;
 }
 
 bool visibility_check(Eval *ev, Value labels)
@@ -172,7 +201,8 @@ static bool groups_admit(Task *task, GroupQueue *groups, PackageId from, bool *v
 
 bool load_is_visible(Task *task, const Target *target, PackageId from, bool *visible, Diag *err)
 {
-    *visible = package_id_equal(from, target->package->id) ||
+    const Target *declared = target->kind == TARGET_OUTPUT_FILE ? target->generator : target;
+    *visible = (!declared->macro && package_id_equal(from, target->package->id)) ||
                !options_bool(task_options(task), FLAG_CHECK_VISIBILITY);
     if (*visible)
         return true;

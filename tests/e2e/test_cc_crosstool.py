@@ -67,6 +67,7 @@ def test_flags_choose_from_a_suite_as_in_bazel(ws):
 
 
 def test_the_flag_chooses_before_bazel_7_and_warns_from_then_on(ws):
+    """CC_TOOLCHAIN_RESOLUTION."""
     ws.write(SUITE)
     flags = ["--crosstool_top=//tc:suite", "--cpu=k8"]
     assert compilers(ws, "--era=6.5", *flags)["program"] == "tc/plain/gcc"

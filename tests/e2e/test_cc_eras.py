@@ -91,10 +91,22 @@ SOURCES = {
     "less/less.c": "",
 }
 
-VERSIONS = "0.24.1 0.25.1 0.26.1"
+# By version, the rows that it is the first of these to have flipped.
+VERSIONS = {
+    "0.24.1": "",
+    "0.25.1": "LEGACY_CC_PROVIDER",
+    "0.26.1": "",
+    "0.27.0": "SPLIT_LINK_COMMAND FEATURES_NEED_NO_CTX LIBRARIES_TO_LINK_LIST",
+    "1.0.0": "LEGACY_WHOLE_ARCHIVE NOCOPTS",
+    "2.1.0": "",
+    "4.2.2": "OLD_CC_LINKING_API RUNTIME_IN_LINKOPTS SOLIB_NAMES_REPOSITORY",
+    "5.4.1": "PREFERS_LLD RPATH_ACROSS_REPOSITORIES",
+    "6.5.0": "RPATH_TO_OWN_RUNFILES MALLOC_IN_LIBRARIES NAMED_COMPILER CXX_11",
+    "7.7.1": "CURRENT_REPOSITORY_EVERYWHERE OLD_LINK_SPELLING",
+}
 
 
-@pytest.mark.parametrize("version", VERSIONS.split())
+@pytest.mark.parametrize("version", VERSIONS)
 def test_the_detected_toolchain_and_the_starlark_api_follow_the_era(ws, version):
     use_version(ws, version)
     ws.write(SOURCES)
@@ -113,7 +125,7 @@ def test_the_detected_toolchain_and_the_starlark_api_follow_the_era(ws, version)
 
 
 def test_from_bazel_8_the_standard_is_cxx_17(ws):
-    """Bazel 8 leaves detection to @rules_cc, whose unix_cc_configure.bzl has this default."""
+    """CXX_17. Bazel 8 leaves detection to @rules_cc, which has this default."""
     ws.write(SOURCES)
     assert "-std=c++17" in ws.run("aquery", "--era=8.0", "--enable_workspace", "//p:base").out
 
@@ -181,6 +193,7 @@ BY_CROSSTOOL = [*BUILD, "-c", "opt", "--crosstool_top=//tc:suite", "//p:app", "/
 
 @pytest.mark.parametrize("version", ["0.24.1", "0.25.1"])
 def test_a_crosstool_file_is_read_until_bazel_0_25(ws, version):
+    """CROSSTOOL_FILE and LEGACY_CROSSTOOL_FIELDS."""
     use_version(ws, version)
     ws.write(CROSSTOOL_USERS)
     ws.write(

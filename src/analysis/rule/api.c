@@ -1,8 +1,9 @@
 /* The globals for rules, and the providers behind `testing` and `coverage_common`. */
 #include "analysis/rule/api.h"
 
-#include "analysis/rule/handle.h"
+#include "analysis/rule/ctx_value.h"
 #include "analysis/rule/providers.h"
+#include "load/subrule.h"
 
 static Value instance_of_two(Eval *ev, const Provider *provider, const char *first_name,
                              Value first, const char *second_name, Value second)
@@ -123,6 +124,7 @@ void rule_api_install(Loader *loader)
     };
     for (size_t i = 0; i < ARRAY_LEN(providers); i++)
         loader_add_global(loader, providers[i]->name, value_object(providers[i]));
+    subrule_set_runner(ctx_run_subrule);
     loader_add_global(loader, "testing", namespace_new(&testing_type));
     loader_add_global(loader, "coverage_common", namespace_new(&coverage_common_type));
 }

@@ -1,6 +1,8 @@
 /* ctx.attr and the other views of attributes; ctx.rule, which has them for an aspect's target. */
 #include "analysis/rule/ctx_value.h"
 
+#include "load/subrule.h"
+
 /* Gives an attribute's field in one view, or VALUE_UNSET if the view leaves it out. */
 typedef Value (*Projection)(RuleContext *ctx, const Attr *attr, const ResolvedAttr *resolved);
 
@@ -12,7 +14,7 @@ static Value project(RuleContext *ctx, AttrView view, Projection projection)
     for (size_t i = 0; i < view.count; i++) {
         names[count] = view.attrs[i].name;
         values[count] = projection(ctx, &view.attrs[i], &view.resolved[i]);
-        count += value_is_set(values[count]);
+        count += value_is_set(values[count]) && !attr_is_of_subrule(&view.attrs[i]);
     }
     return struct_new(ctx->heap, VALUE_UNSET, names, values, count);
 }
@@ -49,6 +51,11 @@ static Value with_targets(RuleContext *ctx, const Attr *attr, Value labels, DepL
         return deps.count ? value_object(deps.items[0]) : VALUE_NONE;
     return attr->type == ATTR_LABEL_LIST ? target_list(ctx, deps)
                                          : target_dict(ctx, attr, labels, deps);
+}
+
+Value ctx_targets_value(RuleContext *ctx, const Attr *attr, DepList deps)
+{
+    return with_targets(ctx, attr, VALUE_UNSET, deps);
 }
 
 static Value project_attr(RuleContext *ctx, const Attr *attr, const ResolvedAttr *resolved)
@@ -158,7 +165,7 @@ static void files_attr_names(Value self, Arena *arena, StrList *names)
     const Handle *live = handle_if_live(self);
     AttrView view = live ? files_view(live) : (AttrView){0};
     for (size_t i = 0; i < view.count; i++) {
-        if (attr_has_deps(&view.attrs[i]))
+        if (attr_has_deps(&view.attrs[i]) && !attr_is_of_subrule(&view.attrs[i]))
             vec_push(arena, names, sym_str(view.attrs[i].name));
     }
 }

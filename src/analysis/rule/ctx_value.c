@@ -122,6 +122,7 @@ static const Member ctx_members[] = {
     {"genfiles_dir", ctx_make_genfiles_dir},
     {"info_file", make_info_file},
     {"split_attr", ctx_make_split_attr},
+    {"super", ctx_make_super},
     {"toolchains", ctx_make_toolchains},
     {"var", ctx_variables},
     {"version_file", make_version_file},
@@ -165,7 +166,8 @@ Value ctx_value_new(RuleContext *ctx)
 
 RuleContext *value_as_rule_context(Value v)
 {
-    if (!value_is_set(v) || (!value_as(v, &ctx_type) && !value_as(v, &ctx_actions_type)))
+    if (!value_is_set(v) || (!value_as(v, &ctx_type) && !value_as(v, &subrule_ctx_type) &&
+                             !value_as(v, &ctx_actions_type)))
         return NULL;
     const Handle *live = handle_if_live(v);
     return live ? live->ctx : NULL;

@@ -14,6 +14,13 @@ Value ctx_make_files(RuleContext *ctx);
 Value ctx_make_executable(RuleContext *ctx);
 Value ctx_make_outputs(RuleContext *ctx);
 Value ctx_make_rule(RuleContext *ctx);
+Value ctx_targets_value(RuleContext *ctx, const Attr *attr, DepList deps); /* of labels */
+
+/* ctx_subrule.c */
+extern const Type subrule_ctx_type;
+MUST_USE bool ctx_run_subrule(Eval *ev, const Subrule *subrule, const CallArgs *args,
+                              Value *result);
+Value ctx_make_super(RuleContext *ctx);
 
 /* ctx_config.c */
 Value ctx_make_configuration(RuleContext *ctx);

@@ -14,7 +14,9 @@ typedef struct {
 
 typedef struct RuleState {
     HostBase host;
-    Str package_dir; /* below the bin folder */
+    const RuleClass *ancestor; /* whose implementation ctx.super() is running, or NULL */
+    const Subrule *subrule;    /* that is running, or NULL */
+    Str package_dir;           /* below the bin folder */
 
     VEC(DeclaredFile) declared; /* the rule's own outputs first, as in Target.outputs */
     IntMap declared_by_path;    /* to 1 + an index */

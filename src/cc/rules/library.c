@@ -287,7 +287,12 @@ static bool analyse_library(RuleContext *ctx, Diag *err)
 
     Value input = value_object(linker_input_new(ctx->heap, ctx->label, libraries, attrs.linkopts,
                                                 spec.common.additional_inputs));
-    Value inputs = linker_inputs_join(ctx->heap, (ValueList){&input, 1, 1}, dep_inputs);
+    /* Before linker inputs, a library of headers left no node of its own, which shows in the order.
+     */
+    bool adds_input = libraries.count || attrs.linkopts.count ||
+                      spec.common.additional_inputs.count ||
+                      !starlark_era_has(ERA_OLD_CC_LINKING_API);
+    Value inputs = linker_inputs_join(ctx->heap, (ValueList){&input, adds_input, 1}, dep_inputs);
     cc_provide_info(ctx, cc_info_new(ctx->heap, compiled.context, inputs));
     provide_hidden_group(ctx, cc_provide_compile_groups(ctx, features, &attrs.compile, &compiled,
                                                         spec.common.objects));
