@@ -118,6 +118,7 @@ static bool register_launcher(const PyTarget *py, const PyRuntime *runtime, cons
     fill_text(command, "own_interpreter",
               runtime->file ? from_runfiles_top(py, runtime->file) : STR(""));
     fill_text(command, "interpreter", runtime->path);
+    fill_text(command, "version", runtime->version);
     fill_text(command, "missing", runtime->missing);
     fill_list(command, "options", list_of_strings(ctx->heap, options));
     fill_list(command, "imports", py->fields[PY_IMPORTS]);

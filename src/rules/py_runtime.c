@@ -63,6 +63,7 @@ static void read_info(Value info, PyRuntime *runtime)
         .path = text_of(info, "interpreter_path"),
         .missing = text_of(info, "_missing"),
         .shebang = text_of(info, "stub_shebang"),
+        .version = text_of(info, "_version"),
         .info = info,
     };
     Value files = field_of(info, "files");

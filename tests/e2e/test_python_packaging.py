@@ -70,6 +70,15 @@ def test_a_program_runs_from_its_archive(ws):
     assert output_of(alone) == (5, "far made word\ntool\n")
 
 
+def test_a_program_starts_from_a_zip64_archive(ws):
+    ws.write(
+        {**PROGRAM, "site/sitecustomize.py": "import zipfile; zipfile.ZIP_FILECOUNT_LIMIT = 2"}
+    )
+    ws.run("build", "--build_python_zip", f"--action_env=PYTHONPATH={ws.root}/site", "//app:main")
+    assert b"PK\x06\x06" in (ws.root / "bazel-bin/app/main.zip").read_bytes()[-100:]
+    assert output_of(ws.root / "bazel-bin/app/main") == (5, "far made word\ntool\n")
+
+
 def test_an_archive_is_the_same_without_a_sandbox_and_after_a_run(ws):
     ws.write(PROGRAM)
     archive = ws.root / "bazel-bin/app/main.zip"

@@ -52,6 +52,7 @@ def _init(
         abi_flags = abi_flags,
         _program = _program,
         _missing = _missing,
+        _version = ".".join([str(part) for part in (interpreter_version_info or {}).values()]),
     )
 
 PyRuntimeInfo, _new_runtime_info = provider("An interpreter, of the build or of the machine.", init = _init)

@@ -16,6 +16,9 @@ MISSING = os.fsdecode(b"%missing%")
 OPTIONS: "list[bytes]" = [b"%options%"]
 IMPORTS: "list[bytes]" = [b"%imports%"]
 
+# With this an upgrade changes the launcher, and so is noticed wherever that is a runfile.
+INTERPRETER_VERSION = b"%version%"
+
 # Linux allows one environment variable 128 kB, and Windows 32,767 characters.
 MAX_PYTHONPATH = 32_000 if os.name == "nt" else 120_000
 MAX_LINKS = 40
