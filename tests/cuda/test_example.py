@@ -28,6 +28,7 @@ def test_the_example_becomes_a_wheel_for_just_the_asked_for_gpus(ws, cuda, nccl)
         f"--nccl_path={libraries}",
     )
     assert "2.20.5" in table.out
+    assert "WARNING" not in ws.run("doctor", "//...").err
     ws.run("wheel")
 
     (wheel,) = ws.root.glob("dist/gpusum-1.0-cp3*-manylinux*.whl")

@@ -155,6 +155,17 @@ def test_a_repo_env_of_the_workspace_does_not_win(ws):
     assert twins == ['build --repo_env TF_CUDA_COMPUTE_CAPABILITIES="7.5"']
 
 
+@pytest.mark.parametrize("era, count", [("3.1.0", 1), ("7.7.1", 2)])
+def test_rules_with_a_toolchain_and_no_config_get_one(ws, era, count):
+    project(ws, ROOTS + "crosstool = None")
+    ws.write({".bazelrc": "import %workspace%/.tf_configure.bazelrc", ".bazelversion": era})
+    whole_toolkit(ws)
+    lines = configure(ws, "--cuda")["lines"]
+    assert sum(line.startswith("build:cuda ") for line in lines) == count
+    assert configure(ws, "--cuda")["lines"] == lines
+    assert "--crosstool_top=@local_config_cuda//crosstool:toolchain" in ws.run("rc").out
+
+
 def test_the_scripts_other_options_are_written_in_its_words(ws):
     ws.write({"configure.py": SCRIPT})
     result = configure(ws, TF_SYSTEM_LIBS="zlib curl")

@@ -80,12 +80,13 @@ def test_the_libraries_that_configure_found_are_targets(ws, env):
                 cuda.toolkit(name = "cuda", toolkit_path = "")
                 use_repo(cuda, "cuda")
             """,
-            ".bazelrc": "import %workspace%/.configure.bazelrc",
+            ".bazelrc": "try-import %workspace%/.configure.bazelrc",
             "BUILD": 'cc_binary(name = "main", srcs = ["main.cc"], '
             'deps = ["@cuda//:nccl", "@cuda//:cudnn"])',
         }
     )
-    ws.run("configure", env=env)
+    refusal = ws.run("configure", code=1, env=env).err
+    assert "nccl.h was not found" in refusal and "BUILD:1:1: a target depends on it" in refusal
     assert "NCCL was not found" in ws.run("build", "--keep_going", ":main", code=1, env=env).err
 
     nccl(ws.scratch / "a/include", ws.scratch / "b")

@@ -178,7 +178,8 @@ static bool builds_own_nccl(const Setup *setup)
 static void find_part(Setup *setup, CudaChoice *choice, CudaPart part)
 {
     const CudaPartInfo *info = cuda_part_info(part);
-    bool is_needed = part == CUDA_RUNTIME || part_is_asked(setup, part) ||
+    Loc used_at = project_use_of(&setup->project, part == CUDA_TENSORRT ? "tensorrt" : info->stem);
+    bool is_needed = used_at.line || part == CUDA_RUNTIME || part_is_asked(setup, part) ||
                      cuda_rules_need(&setup->project, part);
     bool is_declined = part == CUDA_NCCL && builds_own_nccl(setup);
     if (part == CUDA_TENSORRT && !is_needed)
@@ -197,6 +198,8 @@ static void find_part(Setup *setup, CudaChoice *choice, CudaPart part)
         return;
     }
     bool is_absent = !is_declined && !strcmp(err.name, "cuda-library-not-found");
+    if (!is_declined && used_at.line)
+        diag_note(&err, used_at, "a target depends on it here");
     if (!is_declined && (is_needed || !is_absent))
         finding_adopt(setup->findings, is_needed ? SEVERITY_ERROR : SEVERITY_WARNING, &err);
     if (is_needed || info->install || part == CUDA_CUPTI)
@@ -255,6 +258,8 @@ static bool find_tools(Setup *setup, Demand demand, CudaChoice *choice)
     if (has_host)
         return true;
     bool is_absent = !strcmp(err.name, "cuda-not-found");
+    if (demand == CUDA_NEEDED && setup->project.uses_rules_cuda && !is_given(setup, "TF_NEED_CUDA"))
+        diag_note(&err, NO_LOC, "the workspace uses rules_cuda; --nocuda configures it without");
     if (demand == CUDA_NEEDED || !is_absent)
         finding_adopt(setup->findings, demand == CUDA_NEEDED ? SEVERITY_ERROR : SEVERITY_WARNING,
                       &err);

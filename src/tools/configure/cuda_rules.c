@@ -37,18 +37,6 @@ bool cuda_rules_take_names(const Setup *setup)
            project_rc_mentions(project, "COMPUTE_CAPABILITIES", "sm_", setup->out->rc_file);
 }
 
-/* The line of the rule that first mentions `text`. */
-static Loc place_of(ProjectFile file, const char *text)
-{
-    size_t at = str_find(file.text, str_from(text));
-    if (at == STR_NPOS)
-        return NO_LOC;
-    Loc loc = {sym_intern(file.path), 1, 1};
-    for (size_t i = 0; i < at; i++)
-        loc.line += file.text.ptr[i] == '\n';
-    return loc;
-}
-
 static void check_cudnn_header(Setup *setup, const CudaLibrary *cudnn)
 {
     const Project *project = &setup->project;
@@ -57,7 +45,8 @@ static void check_cudnn_header(Setup *setup, const CudaLibrary *cudnn)
         return;
     ProjectFile reader = project->cuda_finder.path.len ? project->cuda_finder : project->cuda_rule;
     Finding *finding = finding_add(
-        setup->findings, FINDING_CUDA_RULES_REFUSE, place_of(reader, "CUDNN_MAJOR"), cudnn->header,
+        setup->findings, FINDING_CUDA_RULES_REFUSE, project_place_of(reader, "CUDNN_MAJOR"),
+        cudnn->header,
         "the workspace reads cuDNN's version from cudnn.h, but cuDNN %s states it in %s",
         release_text(setup->arena, cudnn->release).ptr, cudnn->version_header.ptr);
     diag_fix(&finding->diag, "install cuDNN 7, and set CUDNN_INSTALL_PATH to it");
@@ -84,7 +73,7 @@ static void check_library_names(Setup *setup, const CudaChoice *choice)
             continue;
         if (!finding)
             finding = finding_add(setup->findings, FINDING_CUDA_RULES_REFUSE,
-                                  place_of(project->cuda_rule, "def _find_libs"), library,
+                                  project_place_of(project->cuda_rule, "def _find_libs"), library,
                                   "the workspace's rules are too old for CUDA %s",
                                   release_text(arena, release).ptr);
         diag_note(&finding->diag, NO_LOC, "they want %s, and the toolkit has %s", name.ptr,
@@ -101,7 +90,7 @@ static void check_companion(Setup *setup, Str runtime, const char *mention, cons
     if (!rules_mention(&setup->project, mention) || fs_kind(path) == OS_KIND_FILE)
         return;
     Finding *finding = finding_add(setup->findings, FINDING_CUDA_RULES_REFUSE,
-                                   place_of(setup->project.cuda_rule, mention), path,
+                                   project_place_of(setup->project.cuda_rule, mention), path,
                                    "the workspace's rules need %s, which is not there", path.ptr);
     diag_fix(&finding->diag, "install the whole toolkit; with conda, that file is in %s", package);
 }

@@ -165,6 +165,8 @@ void cuda_write_configs(Setup *setup, bool with_clang, bool with_tensorrt)
     if (needs_config)
         setup_line(setup, "build:cuda %s --define=using_cuda=true --define=using_cuda_nvcc=true",
                    crosstool.ptr);
+    if (needs_config && era_has(options_era(setup->request->options), ERA_CC_TOOLCHAIN_RESOLUTION))
+        setup_line(setup, "build:cuda --noincompatible_enable_cc_toolchain_resolution");
 
     /* These come before the variables, which then override what a config sets. */
     if (with_clang || needs_config || project_has_config(project, "cuda"))

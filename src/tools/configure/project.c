@@ -10,6 +10,31 @@ bool project_mentions(ProjectFile file, const char *text)
     return str_find(file.text, str_from(text)) != STR_NPOS;
 }
 
+Loc project_place_of(ProjectFile file, const char *text)
+{
+    size_t at = str_find(file.text, str_from(text));
+    if (at == STR_NPOS)
+        return NO_LOC;
+    Loc loc = {sym_intern(file.path), 1, 1};
+    for (size_t i = 0; i < at; i++)
+        loc.line += file.text.ptr[i] == '\n';
+    return loc;
+}
+
+Loc project_use_of(const Project *project, const char *target)
+{
+    static const char *const packages[] = {"@rules_cuda//cuda", "@cuda//", "@local_cuda//"};
+    for (size_t i = 0; project->uses_rules_cuda && i < project->cuda_packages.count; i++) {
+        for (size_t j = 0; j < ARRAY_LEN(packages); j++) {
+            Str label = str_format(arena_forever(), "\"%s:%s\"", packages[j], target);
+            Loc loc = project_place_of(project->cuda_packages.items[i], label.ptr);
+            if (loc.line)
+                return loc;
+        }
+    }
+    return NO_LOC;
+}
+
 bool project_has_config(const Project *project, const char *name)
 {
     return rc_section(project->rc, str_format(arena_forever(), "build:%s", name)).count ||
@@ -67,8 +92,20 @@ static bool take(Str dir, const char *name, ProjectFile *file, Diag *err)
     return fs_read(arena_forever(), path, &file->text, err);
 }
 
+static void take_package(Str dir, Str name, Project *project)
+{
+    ProjectFile file = {0};
+    Diag ignored;
+    if (take(dir, name.ptr, &file, &ignored) && project_mentions(file, "cuda//")) {
+        vec_push(arena_forever(), &project->cuda_packages, file);
+        project->uses_rules_cuda |= project_mentions(file, "\"@rules_cuda//");
+    }
+}
+
 static bool take_rule(Str dir, Str name, Project *project, Diag *err)
 {
+    if (str_is(name, "BUILD") || str_is(name, "BUILD.bazel"))
+        take_package(dir, name, project);
     if (str_is(name, "cuda_configure.bzl") && !project->cuda_rule.path.len)
         return take(dir, name.ptr, &project->cuda_rule, err) &&
                take(dir, "find_cuda_config.py", &project->cuda_finder, err);
@@ -129,7 +166,7 @@ bool project_read(Str workspace, const Rc *rc, Project *out, Diag *err)
         return false;
 
     out->rc_file = choose_rc_file(workspace, out);
-    out->uses_rules_cuda =
+    out->uses_rules_cuda |=
         project_mentions(module, "\"rules_cuda\"") || project_mentions(externals, "\"rules_cuda\"");
     if (out->cuda_rule.path.len)
         out->search =

@@ -26,6 +26,7 @@ typedef struct {
     ProjectFile framework_rule; /* tf_configure.bzl */
     CudaSearchStyle search;     /* without `cuda_rule`, that of a TensorFlow that it downloads */
     bool uses_rules_cuda;
+    VEC(ProjectFile) cuda_packages; /* BUILD files that mention CUDA */
 
     Str rc_file; /* the one that is meant for the result */
 } Project;
@@ -33,6 +34,11 @@ typedef struct {
 MUST_USE bool project_read(Str workspace, const Rc *rc, Project *out, Diag *err);
 
 bool project_mentions(ProjectFile file, const char *text);
+Loc project_place_of(ProjectFile file, const char *text); /* its first mention, or no place */
+
+/* Where a BUILD file names that target of the built-in CUDA rules, or no place. */
+Loc project_use_of(const Project *project, const char *target);
+
 bool project_has_config(const Project *project, const char *name);
 bool project_imports(const Project *project, Str path);
 
