@@ -65,7 +65,10 @@ cc_binary(name = "main", srcs = ["main.cc"], deps = [":high"])
     low = command(ws, env, "CudaCompile", ":low", "-c", "opt", "--cxxopt=-std=gnu++2a")
     assert set(low) >= ours | {"--use_fast_math", "-Xcompiler=-Wextra", "-Xcompiler=-O2", "-Xptxas"}
     assert [word for word in low if "-std=" in word] == ["-std=c++20"]
-    assert ours & set(command(ws, env, "CudaCompile", ":high")) == {"-DFOR_CUDA", "-DFOR_ALL"}
+    skip = "--@rules_cuda//cuda:cc_host_compile_flags_to_skip=-Wall"
+    high = command(ws, env, "CudaCompile", ":high", skip)
+    assert ours & set(high) == {"-DFOR_CUDA", "-DFOR_ALL"}
+    assert "-Xcompiler=-Wall" in set(low) - set(high)
     assert ours & set(command(ws, env, "CppCompile", ":main")) == {"-DFOR_ALL"}
     link = " ".join(command(ws, env, "CppLink", ":main"))
     assert "-lown" in link and "libcudart.so.12" in link

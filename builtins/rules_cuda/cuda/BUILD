@@ -42,7 +42,7 @@ string_flag(
         name = name,
         build_setting_default = "",
     )
-    for name in ["copts", "host_copts"]
+    for name in ["cc_host_compile_flags_to_skip", "copts", "host_copts"]
 ]
 
 label_flag(

@@ -58,8 +58,9 @@ def nvcc_of(ctx):
         user_compile_flags = ctx.fragments.cpp.copts + ctx.fragments.cpp.cxxopts,
         use_pic = True,
     )
-    host_flags = cc_common.get_memory_inefficient_command_line(variables = variables, **asked)
-    host_standard, host_flags = _split_standard(list(host_flags) + _setting(ctx.attr._host_copts) + ctx.attr.host_copts)
+    skipped = ["-c"] + _setting(ctx.attr._cc_host_compile_flags_to_skip)
+    host_flags = [word for word in cc_common.get_memory_inefficient_command_line(variables = variables, **asked) if word not in skipped]
+    host_standard, host_flags = _split_standard(host_flags + _setting(ctx.attr._host_copts) + ctx.attr.host_copts)
     own_standard, copts = _split_standard(_setting(ctx.attr._copts) + ctx.attr.copts)
 
     archs = flags_of_archs(ctx.attr.archs or [ctx.attr._archs[SettingInfo].value])
@@ -69,7 +70,7 @@ def nvcc_of(ctx):
         toolkit = toolkit,
         cc_toolchain = cc_toolchain,
         features = features,
-        common = common + [_for_host(word) for word in host_flags if word != "-c"],
+        common = common + [_for_host(word) for word in host_flags],
         copts = copts,
         files = depset(transitive = [toolkit.files, cc_toolchain.all_files]),
         env = cc_common.get_environment_variables(variables = variables, **asked),

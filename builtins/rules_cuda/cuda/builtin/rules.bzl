@@ -126,7 +126,7 @@ _ATTRS = {
     for name in ["archs", "copts", "defines", "host_copts", "host_defines", "host_local_defines", "includes", "local_defines", "ptxasopts"]
 } | {
     "_" + name: attr.label(default = "//cuda:" + name)
-    for name in ["archs", "compiler", "copts", "enable", "host_copts", "runtime"]
+    for name in ["archs", "cc_host_compile_flags_to_skip", "compiler", "copts", "enable", "host_copts", "runtime"]
 }
 
 cuda_objects = rule(
