@@ -59,6 +59,7 @@ typedef struct {
     Label implementation;
     Value exec_constraints, target_constraints; /* lists of ConstraintValueInfo */
     Value target_settings;                      /* a list of labels */
+    bool follows_target; /* the target platform's constraints are its exec_constraints */
 } DeclaredToolchain;
 
 extern const Provider config_match_provider, declared_toolchain_provider;

@@ -169,6 +169,15 @@ static bool find_rejection(const Search *search, const DeclaredToolchain *declar
             *reason = str_format(arena_forever(), "the %s platform %s lacks %s", sides[i].role,
                                  label_cstr(sides[i].platform->label), label_cstr(unmet));
     }
+    Value wanted =
+        declared->follows_target ? platform_constraints(search->target_platform) : VALUE_UNSET;
+    Value setting, value;
+    for (size_t at = 0; !reason->len && dict_next(wanted, &at, &setting, &value);) {
+        Label label;
+        if (value_as_label(value, &label) && !platform_has_constraint(search->exec_platform, label))
+            *reason = str_format(arena_forever(), "the execution platform %s lacks the target's %s",
+                                 label_cstr(search->exec_platform->label), label_cstr(label));
+    }
     return true;
 }
 

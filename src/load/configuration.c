@@ -23,6 +23,7 @@ typedef struct {
 
 static const Type transition_type = {.name = "transition"};
 static const Type exec_transition_type = {.name = "ExecTransitionFactory"};
+static const Type no_transition_type = {.name = "transition"};
 static const Type exec_group_type = {.name = "exec_group"};
 static const Type build_setting_type = {.name = "BuildSetting"};
 const Type late_bound_type = {.name = "LateBoundDefault"};
@@ -93,6 +94,11 @@ const Transition *read_transition(Eval *ev, Value cfg)
     return NULL;
 }
 
+bool cfg_changes_nothing(Value cfg)
+{
+    return !value_is_given(cfg) || value_as(cfg, &no_transition_type);
+}
+
 bool read_attr_cfg(Eval *ev, Value cfg, Attr *attr)
 {
     const ExecTransition *exec = value_as(cfg, &exec_transition_type);
@@ -101,6 +107,8 @@ bool read_attr_cfg(Eval *ev, Value cfg, Attr *attr)
         attr->exec_group = exec->exec_group;
         return true;
     }
+    if (cfg_changes_nothing(cfg))
+        return true;
     if (!value_is_string(cfg)) {
         attr->transition = read_transition(ev, cfg);
         return attr->transition != NULL;
@@ -245,6 +253,15 @@ static bool make_exec(UNUSED Eval *ev, UNUSED Value self, const Value *args, Val
     return true;
 }
 
+/* config.none() saves Bazel from analysing, in each configuration, a target that reads none. */
+static bool make_no_transition(UNUSED Eval *ev, UNUSED Value self, UNUSED const Value *args,
+                               Value *result)
+{
+    static const Object unchanged = OBJECT_STATIC(&no_transition_type);
+    *result = value_object(&unchanged);
+    return true;
+}
+
 static const Param flag_params[] = {{"flag", T_BOOL, P_NAMED}, {0}};
 
 static const Builtin config_functions[] = {
@@ -257,6 +274,8 @@ static const Builtin config_functions[] = {
                             (const Param[]){
                                 {"flag", T_BOOL, P_NAMED}, {"repeatable", T_BOOL, P_NAMED}, {0}}},
     [CONFIG_EXEC] = {"exec", make_exec, (const Param[]){{"exec_group", T_STRING | T_NONE}, {0}}},
+    {"none", make_no_transition},
+    {"target", make_no_transition},
 };
 
 static const Param transition_params[] = {

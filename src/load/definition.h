@@ -35,6 +35,8 @@ const RuleClass *read_parent(Eval *ev, Value value);
 MUST_USE bool inherit_rule_attrs(Eval *ev, const RuleClass *parent, AttrList *attrs);
 MUST_USE bool inherit_rule_needs(Eval *ev, RuleClass *child); /* cfg, groups and `provides` */
 
+bool cfg_changes_nothing(Value cfg); /* also if it is unset or None */
+
 /* Reads an attribute's `cfg` into it. */
 MUST_USE bool read_attr_cfg(Eval *ev, Value cfg, Attr *attr);
 

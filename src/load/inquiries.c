@@ -6,6 +6,7 @@
 #include "load/loader.h"
 #include "load/macro.h"
 #include "load/select.h"
+#include "load/visibility.h"
 
 /* An attribute's value as a BUILD file could write it: labels as strings, lists as tuples. */
 static Value as_written(Heap *heap, PackageId package, Value value)
@@ -238,6 +239,16 @@ static bool package_relative_label(Eval *ev, UNUSED Value self, const Value *arg
     return true;
 }
 
+static bool package_default_visibility(Eval *ev, UNUSED Value self, UNUSED const Value *args,
+                                       Value *result)
+{
+    Builder *builder = builder_for(ev, "package_default_visibility");
+    if (builder)
+        *result =
+            visibility_with(builder->package->defaults[COMMON_VISIBILITY], builder->package->id);
+    return builder != NULL;
+}
+
 static bool module_fact(Eval *ev, const char *function, bool wants_version, Value *result)
 {
     Builder *builder = builder_for(ev, function);
@@ -266,6 +277,7 @@ static bool module_version(Eval *ev, UNUSED Value self, UNUSED const Value *args
 static const Builtin builtins[] = {
     {"existing_rule", existing_rule, (const Param[]){{"name", T_STRING, P_REQUIRED}, {0}}},
     {"existing_rules", existing_rules},
+    {"package_default_visibility", package_default_visibility, NULL, ERA_SYMBOLIC_MACROS},
     {"package_name", package_name},
     {"repo_name", repo_name},
     {"repository_name", repository_name},

@@ -315,7 +315,7 @@ static bool read_own_attrs(Eval *ev, Value dict, Macro *macro)
 enum { IMPLEMENTATION, ATTRS, INHERIT_ATTRS, FINALIZER };
 
 static const Param params[] = {
-    [IMPLEMENTATION] = {"implementation", T_CALLABLE, P_REQUIRED},
+    [IMPLEMENTATION] = {"implementation", T_CALLABLE, P_REQUIRED | P_NAMED},
     [ATTRS] = {"attrs", T_DICT, P_NAMED},
     [INHERIT_ATTRS] = {"inherit_attrs", 0, P_NAMED},
     [FINALIZER] = {"finalizer", T_BOOL, P_NAMED},

@@ -136,7 +136,7 @@ static bool read_configuration(Eval *ev, const Value *args, RuleClass *rule_clas
         if (!rule_class->build_setting)
             return false;
     }
-    if (value_is_given(args[CFG])) {
+    if (!cfg_changes_nothing(args[CFG])) {
         rule_class->transition = read_transition(ev, args[CFG]);
         if (!rule_class->transition)
             return false;

@@ -128,7 +128,7 @@ static bool check_attr(Eval *ev, const Attr *attr)
 enum { IMPLEMENTATION, ATTRS, TOOLCHAINS, SUBRULES };
 
 static const Param params[] = {
-    [IMPLEMENTATION] = {"implementation", T_CALLABLE, P_REQUIRED},
+    [IMPLEMENTATION] = {"implementation", T_CALLABLE, P_REQUIRED | P_NAMED},
     [ATTRS] = {"attrs", T_DICT, P_NAMED},
     [TOOLCHAINS] = {"toolchains", T_SEQUENCE, P_NAMED},
     [SUBRULES] = {"subrules", T_SEQUENCE, P_NAMED},

@@ -24,6 +24,7 @@ enum {
     TOOLCHAIN_EXEC,
     TOOLCHAIN_TARGET,
     TOOLCHAIN_SETTINGS,
+    TOOLCHAIN_FOLLOWS_TARGET,
     TOOLCHAIN_ATTR_COUNT
 };
 
@@ -42,6 +43,9 @@ static const AttrDef toolchain_attrs[TOOLCHAIN_ATTR_COUNT] = {
                           .doc = "What the target platform must have."},
     [TOOLCHAIN_SETTINGS] = {"target_settings", ATTR_LABEL_LIST, .provider = &config_match_provider,
                             .doc = "The config_settings that must all match."},
+    [TOOLCHAIN_FOLLOWS_TARGET] =
+        {"use_target_platform_constraints", ATTR_BOOL, ATTR_FIXED,
+         .doc = "The execution platform must have all that the target's has."},
 };
 
 static bool toolchain_analyse(RuleContext *ctx, Diag *err)
@@ -53,6 +57,11 @@ static bool toolchain_analyse(RuleContext *ctx, Diag *err)
     if (!ctx_constraints(ctx, TOOLCHAIN_EXEC, &declared->exec_constraints, err) ||
         !ctx_constraints(ctx, TOOLCHAIN_TARGET, &declared->target_constraints, err))
         return false;
+    declared->follows_target = ctx_bool(ctx, TOOLCHAIN_FOLLOWS_TARGET);
+    if (declared->follows_target &&
+        (ctx_deps(ctx, TOOLCHAIN_EXEC).count || ctx_deps(ctx, TOOLCHAIN_TARGET).count))
+        return ctx_fail(ctx, TOOLCHAIN_FOLLOWS_TARGET, err,
+                        "it cannot go with exec_compatible_with or target_compatible_with");
     ctx_provide(ctx, value_object(declared));
     return true;
 }

@@ -98,7 +98,7 @@ static bool call_write(Eval *ev, Value self, const Value *args, Value *result)
     if (!ctx || !check_plain_output(ev, args[0]))
         return false;
     ActionSpec spec = begin_action(ctx, ACTION_WRITE, args[0], args[2]);
-    spec.mnemonic = STR("FileWrite");
+    spec.mnemonic = value_is_given(args[3]) ? string_str(args[3]) : STR("FileWrite");
     spec.message = spec.flags ? STR("Writing script %{output}") : STR("Writing file %{output}");
     if (value_is_string(args[1])) {
         command_add(&spec.command, string_str(args[1]));
@@ -144,9 +144,13 @@ static bool call_expand_template(Eval *ev, Value self, const Value *args, Value 
 enum { LINK_OUTPUT, LINK_TARGET_FILE, LINK_TARGET_PATH, LINK_EXECUTABLE, LINK_MESSAGE };
 
 static const Param symlink_params[] = {
-    {"output", 0, P_REQUIRED | P_NAMED, &file_type},  {"target_file", T_NONE, P_NAMED, &file_type},
-    {"target_path", T_STRING | T_NONE, P_NAMED},      {"is_executable", T_BOOL, P_NAMED},
-    {"progress_message", T_STRING | T_NONE, P_NAMED}, {0},
+    {"output", 0, P_REQUIRED | P_NAMED, &file_type},
+    {"target_file", T_NONE, P_NAMED, &file_type},
+    {"target_path", T_STRING | T_NONE, P_NAMED},
+    {"is_executable", T_BOOL, P_NAMED},
+    {"progress_message", T_STRING | T_NONE, P_NAMED},
+    {"target_type", T_STRING | T_NONE, P_NAMED},
+    {0},
 };
 
 static bool check_symlink(Eval *ev, const Value *args)
@@ -223,6 +227,8 @@ static const Builtin actions_methods[] = {
      (const Param[]){{"output", 0, P_REQUIRED, &file_type},
                      {"content", T_STRING, P_REQUIRED, &args_type},
                      {"is_executable", T_BOOL},
+                     {"mnemonic", T_STRING | T_NONE, P_NAMED},
+                     {"execution_requirements", T_DICT | T_NONE, P_NAMED}, /* it runs no process */
                      {0}}},
     {0},
 };

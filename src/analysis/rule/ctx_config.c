@@ -39,12 +39,18 @@ static Value make_host_path_separator(RuleContext *ctx)
     return string_new(ctx->heap, ctx_runs_on_windows(ctx) ? STR(";") : STR(":"));
 }
 
+static Value make_short_id(RuleContext *ctx)
+{
+    return string_new(ctx->heap, str_prefix(config_checksum(ctx->in.config), 7));
+}
+
 static const Member configuration_members[] = {
     {"bin_dir", ctx_make_bin_dir},
     {"coverage_enabled", make_coverage_enabled},
     {"default_shell_env", make_default_shell_env},
     {"genfiles_dir", ctx_make_genfiles_dir},
     {"host_path_separator", make_host_path_separator},
+    {"short_id", make_short_id},
     {0},
 };
 

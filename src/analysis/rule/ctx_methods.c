@@ -26,6 +26,7 @@ static const Param runfiles_params[] = {
     {"collect_default", T_BOOL},
     {"symlinks", T_DICT | T_DEPSET},
     {"root_symlinks", T_DICT | T_DEPSET},
+    {"skip_conflict_checking", T_BOOL, P_NAMED},
     {0},
 };
 
@@ -276,6 +277,18 @@ static bool call_coverage_instrumented(Eval *ev UNUSED, Value self UNUSED, const
     return true;
 }
 
+static bool call_package_relative_label(Eval *ev, Value self, const Value *args, Value *result)
+{
+    RuleContext *ctx = handle_context(ev, self);
+    Label label;
+    if (!ctx || (!value_as_label(args[0], &label) &&
+                 !load_parse_label(ctx->in.task, string_str(args[0]), label_package(ctx->label),
+                                   &label, eval_diag(ev))))
+        return false;
+    *result = label_value(label);
+    return true;
+}
+
 const Builtin ctx_methods[] = {
     {"coverage_instrumented", call_coverage_instrumented,
      (const Param[]){{"target", T_NONE, 0, &configured_type}, {0}}},
@@ -289,6 +302,8 @@ const Builtin ctx_methods[] = {
                      {"command", T_STRING, P_REQUIRED},
                      {"additional_substitutions", T_DICT, P_REQUIRED},
                      {0}}},
+    {"package_relative_label", call_package_relative_label,
+     (const Param[]){{"input", T_STRING, P_REQUIRED, &label_type}, {0}}},
     {"resolve_command", call_resolve_command, resolve_command_params},
     {"resolve_tools", call_resolve_tools, (const Param[]){{"tools", T_SEQUENCE, P_NAMED}, {0}}},
     {"runfiles", call_runfiles, runfiles_params},

@@ -189,6 +189,16 @@ static const Field fields[] = {
 
 static const Param path_params[] = {{"path", 0, P_REQUIRED}, {0}};
 
+/* Its arguments serve a cache of repositories that workspaces share, which Thyme does not have. */
+static bool call_metadata(UNUSED Eval *ev, UNUSED Value self, UNUSED const Value *args,
+                          Value *result)
+{
+    static const Type type = {.name = "repo_metadata"};
+    static const Object metadata = OBJECT_STATIC(&type);
+    *result = value_object(&metadata);
+    return true;
+}
+
 static const Builtin methods[] = {
     {"_allow_clone", call_allow_clone,
      (const Param[]){{"remote", T_STRING, P_REQUIRED}, {"revision", T_STRING, P_REQUIRED}, {0}}},
@@ -205,6 +215,9 @@ static const Builtin methods[] = {
      (const Param[]){
          {"patch_file", 0, P_REQUIRED}, {"strip", T_INT}, {"watch_patch", T_STRING, P_NAMED}, {0}}},
     {"rename", call_rename, (const Param[]){{"src", 0, P_REQUIRED}, {"dst", 0, P_REQUIRED}, {0}}},
+    {"repo_metadata", call_metadata,
+     (const Param[]){
+         {"reproducible", T_BOOL, P_NAMED}, {"attrs_for_reproducibility", T_DICT, P_NAMED}, {0}}},
     {"symlink", call_symlink,
      (const Param[]){{"target", 0, P_REQUIRED}, {"link_name", 0, P_REQUIRED}, {0}}},
     {"template", call_template,

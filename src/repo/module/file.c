@@ -233,15 +233,18 @@ static bool call_include(Eval *ev, UNUSED Value self, const Value *args, Value *
     return ok;
 }
 
-static bool call_silent_print(UNUSED Eval *ev, UNUSED Value self, UNUSED const Value *args,
-                              Value *result)
+static bool do_nothing(UNUSED Eval *ev, UNUSED Value self, UNUSED const Value *args, Value *result)
 {
     *result = VALUE_NONE;
     return true;
 }
 
+static const Param flag_alias_params[] = {
+    {"name", T_STRING, P_REQUIRED}, {"starlark_flag", T_STRING, P_REQUIRED}, {0}};
+
 static const Builtin directives[] = {
     {"bazel_dep", call_bazel_dep, dep_params},
+    {"flag_alias", do_nothing, flag_alias_params}, /* a use of the alias is an unknown flag */
     {"include", call_include, (const Param[]){{"label", T_STRING, P_REQUIRED}, {0}}},
     {"module", call_module, module_params},
     {"register_execution_platforms", call_register_platforms, register_params},
@@ -251,8 +254,7 @@ static const Builtin directives[] = {
 
 /* What a registry's file prints is of no use to those who depend on it. */
 static const Builtin registry_functions[] = {
-    {"print", call_silent_print,
-     (const Param[]){{"args", 0, P_REST}, {"sep", T_STRING, P_NAMED}, {0}}},
+    {"print", do_nothing, (const Param[]){{"args", 0, P_REST}, {"sep", T_STRING, P_NAMED}, {0}}},
     {0},
 };
 

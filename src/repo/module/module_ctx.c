@@ -147,6 +147,13 @@ static bool get_root_has_non_dev(UNUSED Eval *ev, Value self, Value *result)
     return true;
 }
 
+/* What an earlier run left in the lockfile, to save work. Thyme writes none. */
+static bool get_facts(UNUSED Eval *ev, UNUSED Value self, Value *result)
+{
+    *result = dict_empty();
+    return true;
+}
+
 static bool call_is_dev(UNUSED Eval *ev, UNUSED Value self, const Value *args, Value *result)
 {
     *result = value_bool(as_tag(args[0])->written->is_dev);
@@ -166,6 +173,7 @@ static const Builtin methods[] = {
      (const Param[]){{"root_module_direct_deps", T_SEQUENCE | T_STRING | T_NONE, P_NAMED},
                      {"root_module_direct_dev_deps", T_SEQUENCE | T_STRING | T_NONE, P_NAMED},
                      {"reproducible", T_BOOL, P_NAMED},
+                     {"facts", 0, P_NAMED},
                      {0}}},
     {"is_dev_dependency", call_is_dev, (const Param[]){{"tag", 0, P_REQUIRED, &tag_type}, {0}}},
     {0},
@@ -179,6 +187,7 @@ static void visit(void *self, Visitor *visitor)
 static const Type module_ctx_type = {
     .name = "module_ctx",
     .fields = (const Field[]){{"modules", get_modules},
+                              {"facts", get_facts},
                               {"root_module_has_non_dev_dependency", get_root_has_non_dev},
                               {0}},
     .methods = methods,
