@@ -85,6 +85,17 @@ def test_a_suite_with_no_such_key_lists_those_it_has(ws):
     assert "//tc:none is not a cc_toolchain_suite" in failed.err
 
 
+def test_a_wrapper_that_only_all_files_lists_is_an_input(ws):
+    ws.write(SUITE)
+    build = ws.read("tc/BUILD").replace('all_files = "none"', 'all_files = "plain/gcc"')
+    ws.write({"tc/BUILD": build, "app.c": ""})
+    command = ["build", "--era=6.5", "--crosstool_top=//tc:suite", "--cpu=k8", ":app"]
+    for word in ["first", "second"]:
+        wrapper = f'#!/bin/sh\necho {word} >&2\nexec gcc -nostdinc "$@"'
+        ws.write({"tc/plain/gcc": wrapper})
+        assert word in ws.run(*command, "--output_groups=compilation_outputs").err
+
+
 CROSSTOOL_BUILD = """
     filegroup(name = "none")
     cc_toolchain(name = "cc", cpu = "local", all_files = "none", compiler_files = "none",

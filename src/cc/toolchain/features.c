@@ -125,10 +125,23 @@ Variables cc_base_variables(Arena *arena, const CcFeatures *features)
     return variables;
 }
 
-static void set_recipes(CcFeatures *features)
+/* Toolchains often leave their compiler's wrapper out of compiler_files. Then Bazel does not see it
+ * change, and cannot run it in a sandbox. */
+static void find_tool_file(Recipe *recipe, ValueList all_files)
 {
+    for (size_t i = 0; !recipe->tool_file && i < all_files.count; i++) {
+        const File *file = value_as_file(all_files.items[i]);
+        if (str_equal(file_path(file), recipe->tool))
+            recipe->tool_file = file;
+    }
+}
+
+static void set_recipes(Arena *arena, CcFeatures *features)
+{
+    ValueList all_files = depset_flatten(arena, features->toolchain->files.all);
     for (size_t i = 0; i < CC_ACTION_COUNT; i++) {
         Recipe recipe = cc_features_recipe(arena_forever(), features, str_from(actions[i].name));
+        find_tool_file(&recipe, all_files);
         Value tool = value_object(recipe.tool_file);
         const Value *files =
             (const Value *)((const char *)&features->toolchain->files + actions[i].files);
@@ -228,7 +241,7 @@ static const CcFeatures *features_new(Arena *arena, const CcToolchain *toolchain
         !per_file_copts_parse(config, &features->per_file_copts, err) ||
         !set_make_variables(arena, features, err))
         return NULL;
-    set_recipes(features);
+    set_recipes(arena, features);
     return features;
 }
 
