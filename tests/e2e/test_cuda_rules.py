@@ -123,6 +123,13 @@ def test_without_cuda_a_target_fails_with_the_fix_or_is_skipped(ws):
     ws.run("build", "//maybe:k", "--no@rules_cuda//cuda:enable", code=1, env=env)
 
 
+def test_another_platform_is_refused(ws, env):
+    other = 'platform(name = "other", constraint_values = ["@platforms//cpu:riscv64"])'
+    ws.write({"BUILD": other})
+    run = ws.run("build", "--platforms=:other", "@bazel_tools//tools/cuda:toolkit", code=1, env=env)
+    assert "another platform" in run.err
+
+
 @pytest.mark.parametrize("flag", ["compiler=clang", "archs=8.0"])
 def test_what_is_not_supported_is_refused_by_name(ws, env, flag):
     ws.write({"BUILD": LOAD + 'cuda_library(name = "k", srcs = ["k.cu"])'})

@@ -53,11 +53,18 @@ _SYSTEM_HEADERS = "/usr/include"
 
 _BUILD_HEAD = """\
 load("@bazel_tools//tools/cuda:toolkit.bzl", "cuda_fact", "cuda_missing", "cuda_toolkit")
+load("@platforms//host:constraints.bzl", "HOST_CONSTRAINTS")
 load("@rules_cc//cc:defs.bzl", "cc_library")
 
 package(default_visibility = ["//visibility:public"])
 
-config_setting(name = "is_found", flag_values = {":found": "True"})
+config_setting(name = "is_found", flag_values = {":found": "True"}, constraint_values = HOST_CONSTRAINTS)
+
+config_setting(name = "is_host", constraint_values = HOST_CONSTRAINTS)
+
+alias(name = "toolkit", actual = select({":is_host": ":host_toolkit", "//conditions:default": ":cross_toolkit"}))
+
+cuda_missing(name = "cross_toolkit", reason = "cuda_library cannot build for another platform than this machine's.")
 """
 
 def _call(kind, **attributes):
@@ -174,7 +181,7 @@ def _toolkit_target(repository_ctx, root, include_dir, library_dirs):
     usage = repository_ctx.execute([root + "/bin/nvcc", "--help"]).stdout
     return _call(
         "cuda_toolkit",
-        name = "toolkit",
+        name = "host_toolkit",
         nvcc = root + "/bin/nvcc",
         files = files,
         flags = [flag for flag in ["--objdir-as-tempdir", "--frandom-seed"] if flag in usage],
@@ -218,7 +225,7 @@ def _local_config_cuda_toolkit(repository_ctx):
     if include_dir:
         targets = _targets(repository_ctx, root, include_dir)
     else:
-        targets = [_call("cuda_missing", name = name, reason = reason) for name in TARGETS + ["toolkit"]]
+        targets = [_call("cuda_missing", name = name, reason = reason) for name in TARGETS + ["host_toolkit"]]
     found = _call("cuda_fact", name = "found", value = bool(include_dir))
     repository_ctx.file("BUILD", "\n".join([_BUILD_HEAD, found] + targets))
 
