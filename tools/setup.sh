@@ -21,7 +21,7 @@ need_packages() {
 # build_thyme release|test: builds that preset of CMakePresets.json.
 build_thyme() {
   need_packages g++ cmake ninja-build pkg-config libssl-dev libxxhash-dev libjansson-dev \
-    libtommath-dev libpcre2-dev libprotobuf-c-dev libcurl4-openssl-dev libarchive-dev
+    libtommath-dev libpcre2-dev libprotobuf-c-dev libcurl4-openssl-dev libarchive-dev libnghttp2-dev
   cmake --preset "$1" --log-level=WARNING
   cmake --build --preset "$1"
   [[ $1 != release ]] || fetch_wheel_libraries

@@ -54,6 +54,7 @@ typedef struct {
     bool use_default_env;    /* PATH and --action_env */
     Value exec_info;         /* of strings; the rule's tags add to them */
     Value links, root_links; /* of runfiles links */
+    Str exec_group;          /* empty for the default one */
 } ActionSpec;
 
 #endif

@@ -6,7 +6,9 @@
 #include "cli/exec_options.h"
 #include "cli/links.h"
 #include "cli/plan_store.h"
+#include "cli/remote_options.h"
 #include "era/detect.h"
+#include "os/machine.h"
 #include "os/process.h"
 
 bool build_patterns(const Invocation *inv, StrList *patterns, Diag *err)
@@ -97,6 +99,40 @@ bool build_check_options(Build *build, Diag *err)
            exec_options_read(build->inv->options, &build->request.options, err);
 }
 
+static bool open_remote(Build *build, Diag *err)
+{
+    RemoteOptions options;
+    if (!remote_options_read(build->inv, &options, err) ||
+        !(build->remote = remote_new(&options, err)))
+        return false;
+    build->request.shared = remote_strategies(build->remote);
+    return true;
+}
+
+static Str log_path(const Invocation *inv, FlagId id)
+{
+    Str typed = options_string(inv->options, id);
+    return typed.len ? invocation_path(inv, typed) : typed;
+}
+
+static bool open_logs(Build *build, StrList patterns, Diag *err)
+{
+    const Invocation *inv = build->inv;
+    BuildLog log = {log_path(inv, FLAG_BUILD_EVENT_JSON_FILE),
+                    log_path(inv, FLAG_PROFILE),
+                    log_path(inv, FLAG_EXECUTION_LOG_JSON_FILE),
+                    inv->options,
+                    &inv->layout,
+                    invocation_uuid(inv),
+                    inv->started_ns,
+                    patterns};
+    if (!build_log_open(&log, err))
+        return false;
+    build->log = log;
+    build->request.stages_inputs = log.execution_path.len > 0;
+    return true;
+}
+
 bool build_analyse(Build *build, StrList patterns, Goal goal)
 {
     Invocation *inv = build->inv;
@@ -107,8 +143,9 @@ bool build_analyse(Build *build, StrList patterns, Goal goal)
                                              options_bool(inv->options, FLAG_KEEP_GOING)};
     Diag err;
     Fingerprint key;
-    if ((!build->only_looks && !build_check_options(build, &err)) ||
-        !plan_store_key(inv, &request, &key, &err) || !invocation_lock(inv, &err)) {
+    if ((!build->only_looks && !(build_check_options(build, &err) && open_remote(build, &err))) ||
+        !plan_store_key(inv, &request, &key, &err) || !invocation_lock(inv, &err) ||
+        (!build->only_looks && !open_logs(build, patterns, &err))) {
         build_add_error(build, &err);
         return false;
     }
@@ -120,7 +157,8 @@ bool build_analyse(Build *build, StrList patterns, Goal goal)
         build->plan = make_plan(build, &request, key);
     }
     front_close(&build->front);
-    build->request.plan = build->plan;
+    build->request.plan = build->log.plan = build->plan;
+    build->log.analysed_ns = os_steady_ns();
     if (build->plan)
         build_report_analysis(build);
     return build->plan != NULL;
@@ -137,6 +175,13 @@ static bool all_built(const Build *build)
     return true;
 }
 
+static void close_remote(Build *build)
+{
+    remote_free(build->remote);
+    build->remote = NULL;
+    build->request.shared = (SharedStrategies){0};
+}
+
 void build_execute(Build *build)
 {
     const Options *options = build->inv->options;
@@ -148,35 +193,50 @@ void build_execute(Build *build)
     ExecDisplay display;
     bool ok = exec_display_init(&display, options, &build->inv->layout, build->plan, &err);
     if (ok) {
+        display.inv = build->inv;
+        display.log = &build->log;
         build->request.listener = exec_display_listener(&display);
         ok = exec_run(arena_forever(), &build->request, &build->result, &err);
         build->request.listener = (ExecListener){0};
         console_set_status(STR(""));
+        close_remote(build);
     }
     if (!ok) {
         build_add_error(build, &err);
         return;
     }
     build->has_executed = true;
+    build->log.result = &build->result;
+    build->log.executed_ns = os_steady_ns();
     if (build->result.interrupted) {
         fail_interrupted(build);
         return;
     }
     /* --notest_keep_going leaves targets unbuilt through no fault of the build. */
     if (build->result.failed_actions || (build->goal != GOAL_TEST && !all_built(build)))
-        set_code(build, EXIT_BUILD_FAILED);
+        set_code(build, build->result.failed_actions ? build->result.failure : EXIT_BUILD_FAILED);
     build_report_outputs(build);
 }
 
-ExitCode build_summarize(const Build *build)
+ExitCode build_close_logs(Build *build, ExitCode code)
+{
+    Diag err;
+    if (!build->log.options || build_log_close(&build->log, code, &err))
+        return code;
+    ExitCode own = console_fail(&err);
+    return code ? code : own;
+}
+
+ExitCode build_summarize(Build *build)
 {
     if (build->inv->is_locked)
         build_report_work(build);
-    return build->code;
+    return build->goal == GOAL_TEST ? build->code : build_close_logs(build, build->code);
 }
 
 void build_free(Build *build)
 {
+    close_remote(build);
     front_close(&build->front);
     if (build->plan)
         plan_close(build->plan);

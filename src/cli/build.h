@@ -12,7 +12,8 @@
 
 #include "analysis/analysis.h"
 #include "cli/front.h"
-#include "exec/exec.h"
+#include "remote/remote.h"
+#include "tools/logs/build_log.h"
 
 typedef struct {
     Invocation *inv;
@@ -21,9 +22,11 @@ typedef struct {
     Goal goal;
     Front front; /* opened only if no stored plan will do */
     Plan *plan;
+    Remote *remote;
     ExecRequest request;
     ExecResult result; /* valid if `has_executed` */
     bool has_executed;
+    BuildLog log;
     ExitCode code;
 } Build;
 
@@ -43,8 +46,12 @@ void build_execute(Build *build);
 /* Reports an error of the command's own. */
 void build_add_error(Build *build, const Diag *err);
 
-/* Prints how much was done, and gives the exit code. Tests that failed do not count in it. */
-ExitCode build_summarize(const Build *build);
+/* Prints how much was done, and gives the exit code. Tests that failed do not count in it, so
+ * `test` closes the logs itself. */
+ExitCode build_summarize(Build *build);
+
+/* Writes the logs that flags ask for. Gives `code`, or that of a fault in doing so. */
+ExitCode build_close_logs(Build *build, ExitCode code);
 
 void build_free(Build *build);
 

@@ -100,18 +100,15 @@ void build_report_outputs(const Build *build)
 
 static size_t report_processes(const ExecResult *result)
 {
-    const struct {
-        size_t count;
-        const char *kind;
-    } kinds[] = {{result->ran_internal, "internal"},
-                 {result->ran_sandboxed, "sandboxed"},
-                 {result->ran_local, "local"}};
+    static const Runner order[] = {RAN_FROM_DISK_CACHE, RAN_FROM_REMOTE_CACHE, RAN_INTERNALLY,
+                                   RAN_SANDBOXED,       RAN_LOCALLY,           RAN_REMOTELY};
     size_t total = 0;
     Buf parts = {.arena = arena_forever()};
-    for (size_t i = 0; i < ARRAY_LEN(kinds); i++) {
-        if (kinds[i].count)
-            buf_format(&parts, "%s %zu %s", total ? "," : ":", kinds[i].count, kinds[i].kind);
-        total += kinds[i].count;
+    for (size_t i = 0; i < ARRAY_LEN(order); i++) {
+        size_t count = result->ran[order[i]];
+        if (count)
+            buf_format(&parts, "%s %zu %s", total ? "," : ":", count, runner_name(order[i]));
+        total += count;
     }
     INFO("%zu process%s%s.", total, total == 1 ? "" : "es", buf_str(&parts).ptr);
     return total;

@@ -1,6 +1,7 @@
 #include "cli/exec_display.h"
 
 #include "cli/console.h"
+#include "cli/holder.h"
 #include "cli/test_report.h"
 #include "cli/wording.h"
 #include "tools/doctor/doctor.h"
@@ -72,6 +73,8 @@ static void explain_failure(ExecDisplay *display, ActionId action, Str output)
     }
 }
 
+enum { MOST_HOLDERS_SOUGHT = 10 }; /* each loads the workspace anew */
+
 static void show_finished(void *context, const ExecCommand *command, Str output, const Diag *err)
 {
     ExecDisplay *display = context;
@@ -81,7 +84,10 @@ static void show_finished(void *context, const ExecCommand *command, Str output,
         if (command->argv.count && options_bool(display->options, FLAG_VERBOSE_FAILURES))
             wording_command(&text, command, false);
         buf_add(&text, output);
-        console_report_with(SEVERITY_ERROR, err, buf_str(&text));
+        Diag whole = *err;
+        if (command->undeclared_source.len && display->holders_sought++ < MOST_HOLDERS_SOUGHT)
+            holder_suggest(display->inv, command->undeclared_source, &whole);
+        console_report_with(SEVERITY_ERROR, &whole, buf_str(&text));
         explain_failure(display, command->action, output);
     } else if (!display->output_filter ||
                regex_matches(display->output_filter, owner_label(display, command))) {
@@ -114,6 +120,11 @@ bool exec_display_init(ExecDisplay *display, const Options *options, const Layou
     return diag_note(err, options_loc(options, FLAG_OUTPUT_FILTER), "in --output_filter");
 }
 
+static void log_run(void *context, const ExecRun *run)
+{
+    build_log_add(((ExecDisplay *)context)->log, run);
+}
+
 ExecListener exec_display_listener(ExecDisplay *display)
 {
     bool wants_commands = !str_is(options_string(display->options, FLAG_SUBCOMMANDS), "false");
@@ -122,6 +133,7 @@ ExecListener exec_display_listener(ExecDisplay *display)
         .progress = show_progress,
         .started = wants_commands ? show_subcommand : NULL,
         .finished = show_finished,
+        .ran = log_run,
         .test_finished = show_test,
         .test_output = show_test_output,
     };

@@ -3,9 +3,9 @@
 #define THYME_CLI_EXEC_DISPLAY_H
 
 #include "base/regex.h"
-#include "exec/exec.h"
-#include "options/options.h"
+#include "cli/invocation.h"
 #include "tools/finding.h"
+#include "tools/logs/build_log.h"
 
 typedef struct {
     const Options *options;
@@ -13,6 +13,11 @@ typedef struct {
     const Plan *plan;
     Findings explanations;      /* of failed links, so that each cause shows once */
     const Regex *output_filter; /* NULL shows all */
+    unsigned holders_sought;
+
+    /* Set these after exec_display_init. */
+    Invocation *inv;
+    BuildLog *log;
 } ExecDisplay;
 
 MUST_USE bool exec_display_init(ExecDisplay *display, const Options *options, const Layout *layout,

@@ -1,5 +1,6 @@
 #include "cli/exec_options.h"
 
+#include "options/parse.h"
 #include "os/traits.h"
 
 static CacheTests read_cache_tests(const Options *options)
@@ -40,6 +41,19 @@ static TestOptions read_test_options(const Options *options)
     };
 }
 
+/* Other commands go on to use what they have built. */
+static Downloads read_downloads(const Options *options)
+{
+    Str command = str_from(options_command(options));
+    Str value = options_string(options, FLAG_REMOTE_DOWNLOAD_OUTPUTS);
+    bool has_server = options_string(options, FLAG_REMOTE_CACHE).len ||
+                      options_string(options, FLAG_REMOTE_EXECUTOR).len;
+    bool only_builds = str_is(command, "build") || str_is(command, "test");
+    if (!has_server || str_is(value, "all") || !(only_builds || str_is(command, "run")))
+        return DOWNLOAD_ALL;
+    return only_builds && str_is(value, "minimal") ? DOWNLOAD_MINIMAL : DOWNLOAD_TOPLEVEL;
+}
+
 /* `exec` names the flag at fault in its message, but cannot know where that was given. */
 static bool locate_flag(const Options *options, Diag *err)
 {
@@ -73,6 +87,11 @@ bool exec_options_read(const Options *options, ExecOptions *out, Diag *err)
         .build_runfile_links = options_bool(options, FLAG_BUILD_RUNFILE_LINKS),
         .runfiles_trees = read_runfiles_trees(options),
         .legacy_external_runfiles = options_era_has(options, ERA_LEGACY_EXTERNAL_RUNFILES),
+        .sandbox_writable_paths = options_list(options, FLAG_SANDBOX_WRITABLE_PATH),
+        .sandbox_blocks_network = !options_bool(options, FLAG_SANDBOX_DEFAULT_ALLOW_NETWORK),
+        .has_cluster = options_string(options, FLAG_REMOTE_EXECUTOR).len > 0,
+        .downloads = read_downloads(options),
+        .download_regexes = options_list(options, FLAG_REMOTE_DOWNLOAD_REGEX),
         .test = read_test_options(options),
     };
     return exec_check_options(out, err) || locate_flag(options, err);

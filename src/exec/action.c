@@ -5,6 +5,8 @@
 #include "exec/discovery.h"
 #include "exec/internal_action.h"
 #include "exec/keys.h"
+#include "exec/sandbox_hint.h"
+#include "exec/staging.h"
 #include "os/traits.h"
 #include "plan/expand.h"
 
@@ -125,7 +127,7 @@ static Step run_internal(Build *build, Task *task)
 
     for (size_t i = 0; i < extra.count; i++)
         vec_push(arena, &files, extra.items[i]);
-    build->result->ran_internal++;
+    build->result->ran[RAN_INTERNALLY]++;
     build->graph.nodes[task->node].flags |= NODE_STIRRED;
     if (keys_inputs_held(build, task, inputs))
         keys_record(build, task, files, files.count, 0);
@@ -247,10 +249,11 @@ static bool prepare(Build *build, Task *task)
 
     IdSpan outputs = outputs_of(build, task->id);
     for (size_t i = 0; i < outputs.count; i++) {
-        bool tree = plan_file(plan, outputs.items[i])->kind == FILE_TREE;
-        vec_push(
-            &job->arena, &spawn->outputs,
-            (SpawnOutput){plan_file_path(plan, outputs.items[i]), tree ? OUTPUT_DIR : OUTPUT_FILE});
+        FileKind kind = plan_file(plan, outputs.items[i])->kind;
+        vec_push(&job->arena, &spawn->outputs,
+                 (SpawnOutput){plan_file_path(plan, outputs.items[i]),
+                               kind == FILE_TREE ? OUTPUT_DIR : OUTPUT_FILE, kind == FILE_SYMLINK,
+                               build->files[outputs.items[i]]->may_be_remote});
     }
     return true;
 }
@@ -286,6 +289,8 @@ static Step conclude(Build *build, Task *task)
         if (discovers && discover_headers(build, task, &files) == DISCOVERED_LEFTOVER)
             return STEP_SPAWN;
         describe_exit(task);
+        if (!job->result.is_of_cluster && !str_equal(job->result.root, build->site->root))
+            task->undeclared_source = sandbox_hint(job);
         return fail(build, task);
     }
     if (!observe_outputs(build, task, &files))
@@ -294,9 +299,12 @@ static Step conclude(Build *build, Task *task)
     size_t output_count = files.count;
     Discovered found = discovers ? discover_headers(build, task, &files) : DISCOVERED_ALL;
     if (found != DISCOVERED_ALL)
-        return found == DISCOVERED_LEFTOVER ? STEP_SPAWN : fail(build, task);
+        return found == DISCOVERED_LEFTOVER || job->result.is_cached ? STEP_SPAWN
+                                                                     : fail(build, task);
     discover_program(build, task, &files);
 
+    if (!staging_suits_host(build, task, files, output_count))
+        return STEP_SPAWN;
     show_output(build, task);
     U32List inputs = {job->spawn.inputs.items, task->sure_input_count};
     task->recorded = keys_inputs_held(build, task, inputs) &&

@@ -15,7 +15,8 @@ ExecCommand build_command_of(const Build *build, Task *task)
                          .message = task->message,
                          .argv = spawn_words_at(arena, spawn->argv, build->site->root),
                          .env = spawn_words_at(arena, spawn->env, build->site->root),
-                         .dir = site_path(arena, build->site, spawn->dir)};
+                         .dir = site_path(arena, build->site, spawn->dir),
+                         .undeclared_source = task->undeclared_source};
 }
 
 Step task_fail(Build *build, Task *task)
@@ -24,7 +25,9 @@ Step task_fail(Build *build, Task *task)
     diag_locate(&job->err, target_loc(build->plan, plan_target(build->plan, task->owner)));
     if (job->result.kept.len)
         diag_note(&job->err, NO_LOC, "its sandbox is kept in " STR_FMT, STR_ARG(job->result.kept));
-    build->result->failed_actions++;
+    if (build->result->failed_actions++ == 0)
+        build->result->failure =
+            job->err.exit_code == EXIT_REMOTE_FAILED ? EXIT_REMOTE_FAILED : EXIT_BUILD_FAILED;
     const ExecListener *listener = &build->request->listener;
     if (listener->finished) {
         ExecCommand command = build_command_of(build, task);
@@ -106,6 +109,7 @@ bool build_read_traits(const Build *build, SetId info, Task *task)
     StrList words = {0};
     plan_flatten_strings(scratch.arena, build->plan, info, &words);
     Traits *traits = &task->traits;
+    traits->requirements = info;
     bool ok = true;
     for (size_t i = 0; ok && i < words.count; i++) {
         Str key, value;
@@ -114,6 +118,13 @@ bool build_read_traits(const Build *build, SetId info, Task *task)
         traits->no_cache |= str_is(key, "local") || str_is(key, "no-cache");
         traits->exclusive |= str_is(key, "exclusive") || str_is(key, "exclusive-if-local");
         traits->external |= str_is(key, "external");
+        bool stays_here = str_is(key, "local") || str_is(key, "no-remote");
+        traits->no_remote_cache |= stays_here || str_is(key, "no-remote-cache");
+        traits->no_remote_upload |= str_is(key, "no-remote-cache-upload");
+        traits->no_cluster |=
+            stays_here || str_is(key, "no-remote-exec") || str_is(key, "exclusive");
+        traits->requires_network |= str_is(key, "requires-network");
+        traits->blocks_network |= str_is(key, "block-network");
         Str need = key;
         if (str_starts_with(key, STR("cpu:")) || str_drop_prefix(&need, STR("resources:")))
             ok = read_need(build, key,

@@ -38,6 +38,9 @@ typedef struct {
     StrMap ready_dirs;
     uint32_t leftovers_removed;
 
+    Downloads downloads;
+    bool has_lost_input; /* the build is to start over, and download all */
+
     bool stopping;   /* start nothing more */
     bool incomplete; /* something has no record, so the next build has work to do */
 } Build;
@@ -45,6 +48,9 @@ typedef struct {
 /* What tags and execution requirements ask for. */
 typedef struct {
     bool no_sandbox, no_cache, exclusive, external;
+    bool no_remote_cache, no_remote_upload, no_cluster;
+    bool requires_network, blocks_network;
+    SetId requirements; /* the words that were read last */
     Amounts needs;
 } Traits;
 
@@ -58,7 +64,10 @@ typedef struct {
     Cause cause;
     Traits traits;
     Str message;             /* in the job's arena */
+    Str undeclared_source;   /* likewise; see ExecCommand */
     size_t sure_input_count; /* of Spawn.inputs; the rest count only if they are discovered */
+    bool is_staged;          /* see staging.h */
+    bool must_run;           /* no cached result will do */
     bool recorded;           /* it succeeded, and its inputs held */
 
     /* The file system's clock, and the counts of the table and the build, when it was prepared. */

@@ -60,12 +60,9 @@ static Str from_exec_root(const Check *check, Str path)
     Str rest;
     if (!path_is_absolute(path))
         return path;
-    if (path_is_under(path, check->task->job.result.root, &rest) ||
-        path_is_under(path, site->root, &rest))
+    if (path_is_under(path, check->task->job.result.root, &rest))
         return rest;
-    if (path_is_under(path, site->layout->external, &rest))
-        return path_join(check->arena, STR("external"), rest);
-    return path_is_under(path, site->layout->workspace, &rest) ? rest : path;
+    return site_path_from_root(check->arena, site, path);
 }
 
 static bool plan_makes(const Plan *plan, Str path)

@@ -6,9 +6,22 @@
 #include "exec/records.h"
 #include "exec/scheduler.h"
 #include "exec/test_runs.h"
+#include "os/process.h"
 #include "os/traits.h"
 #include "plan/history.h"
 #include "store/receipt.h"
+
+const char *runner_name(Runner runner)
+{
+    static const char *const names[RUNNER_COUNT] = {
+        "local", "sandboxed", "remote", "disk cache hit", "remote cache hit", "internal"};
+    return names[runner];
+}
+
+const char *exec_sandbox_name(void)
+{
+    return os_can_isolate() ? "linux-sandbox" : "processwrapper-sandbox";
+}
 
 bool exec_check_options(const ExecOptions *options, Diag *err)
 {
@@ -23,10 +36,16 @@ bool exec_check_options(const ExecOptions *options, Diag *err)
 static Fingerprint identity_of(const ExecRequest *request)
 {
     const ExecOptions *options = &request->options;
-    const uint8_t choices[] = {EXEC_VERSION, request->run_tests, options->build_runfile_links,
-                               options->legacy_external_runfiles, (uint8_t)options->runfiles_trees};
+    const uint8_t choices[] = {EXEC_VERSION,
+                               request->run_tests,
+                               options->build_runfile_links,
+                               options->legacy_external_runfiles,
+                               (uint8_t)options->runfiles_trees,
+                               (uint8_t)options->downloads};
     Fingerprint identity = fingerprint_add(plan_id(request->plan), choices, sizeof choices);
     identity = fingerprint_add_str(identity, request->layout->workspace);
+    for (size_t i = 0; i < options->download_regexes.count; i++)
+        identity = fingerprint_add_str(identity, options->download_regexes.items[i]);
     if (!request->run_tests)
         return identity;
     Fingerprint tests = test_options_key(options);
@@ -74,6 +93,8 @@ static bool run_graph(Build *build, Diag *err)
     keys_observe_files(build);
     if (!scheduler_run(build, err))
         return false;
+    if (build->has_lost_input)
+        return true;
 
     build->result->built = list_built(tests->arena, build, build->plan);
     build->result->files_hashed = build->table.files_hashed;
@@ -136,8 +157,19 @@ bool exec_run(Arena *arena, const ExecRequest *request, ExecResult *out, Diag *e
         receipt = NULL;
     }
     Arena work = {0};
-    Build build = {&work, request, plan, &settings, &site, out, &tests};
+    const Build fresh = {&work, request, plan, &settings, &site, out, &tests};
+    Build build = fresh;
+    build.downloads = request->options.downloads;
     ok = ok && bring_up_to_date(&build, receipt, receipts, err);
+    if (ok && build.has_lost_input) {
+        report(SEVERITY_WARNING, "remote-output-lost", NO_LOC,
+               "an output that was left in the remote cache is needed and cannot be had, so all "
+               "such outputs are fetched or made again");
+        out->tests.count = out->failed_actions = 0;
+        test_runs_plan(arena, request, &settings, &site, out, &tests);
+        build = fresh;
+        ok = bring_up_to_date(&build, NULL, receipts, err);
+    }
     site_close(&site);
     arena_free(&work);
     return ok;

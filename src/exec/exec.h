@@ -49,7 +49,30 @@ typedef struct {
     Str message; /* "Compiling a/b.cc"; may be empty if no program ran */
     StrList argv, env;
     Str dir;
+    Str undeclared_source; /* that it seems to have failed for lack of, from the execution root */
 } ExecCommand;
+
+/* What gave a task its result. */
+typedef enum {
+    RAN_LOCALLY,
+    RAN_SANDBOXED,
+    RAN_REMOTELY,
+    RAN_FROM_DISK_CACHE,
+    RAN_FROM_REMOTE_CACHE,
+    RAN_INTERNALLY,
+    RUNNER_COUNT,
+} Runner;
+
+const char *runner_name(Runner runner); /* "remote cache hit" */
+
+/* A command that has ended, well or not. */
+typedef struct {
+    const struct Job *job;
+    ActionId action; /* 0 for a test */
+    Str message;
+    Runner runner;
+    int64_t start_ns, end_ns; /* by os_steady_ns */
+} ExecRun;
 
 /* All are called on the caller's thread, and any may be NULL. Arguments last for the call. */
 typedef struct {
@@ -59,9 +82,20 @@ typedef struct {
     /* An action that printed something or failed, with all its output. `err` is NULL on success.
      * `argv` is empty if no program ran. */
     void (*finished)(void *context, const ExecCommand *command, Str output, const Diag *err);
+    void (*ran)(void *context, const ExecRun *run);
     void (*test_finished)(void *context, const TestResult *result);
     void (*test_output)(void *context, Str output); /* as it comes, if TestOptions.streamed */
 } ExecListener;
+
+enum { SHARED_CACHE_COUNT = 2 };
+
+/* The strategies that do not use this machine's cores. Any may be NULL. */
+typedef struct {
+    struct Strategy *caches[SHARED_CACHE_COUNT]; /* the nearer first */
+    struct Strategy *cluster;
+    struct Strategy *fetcher; /* is offered a job with remote inputs before it runs here */
+    bool falls_back;          /* what the cluster declines runs here, whatever the flags allow */
+} SharedStrategies;
 
 typedef struct {
     const Layout *layout;
@@ -69,18 +103,24 @@ typedef struct {
     ExecOptions options;
     bool run_tests;
     ExecListener listener;
-    struct Strategy *cache; /* is offered each cacheable spawn first; may be NULL */
+    SharedStrategies shared;
+    bool stages_inputs;        /* fills Spawn.staged, for the listener */
+    struct Strategy *stand_in; /* for tests: takes the place of this machine */
 } ExecRequest;
 
 typedef struct {
     bool interrupted;
     size_t failed_actions;
-    size_t ran_internal, ran_sandboxed, ran_local;
+    ExitCode failure; /* of the first action that failed */
+    size_t ran[RUNNER_COUNT];
     size_t files_hashed;
     uint32_t critical_path_ms;
     const bool *built;     /* by position in plan_requested */
     VEC(TestResult) tests; /* one for each TARGET_RUN_TEST, in that order */
 } ExecResult;
+
+/* "linux-sandbox" if sandboxes have namespaces here, else "processwrapper-sandbox". */
+const char *exec_sandbox_name(void);
 
 /* Refuses what exec_run would refuse in the options, so that a typo need not wait for analysis. */
 MUST_USE bool exec_check_options(const ExecOptions *options, Diag *err);

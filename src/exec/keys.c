@@ -1,6 +1,7 @@
 #include "exec/keys.h"
 
 #include "exec/cause.h"
+#include "exec/residence.h"
 #include "plan/expand.h"
 
 /* Fingerprints in a row, hashed a batch at a time. */
@@ -38,6 +39,7 @@ void keys_observe_files(Build *build)
         entry->view = (uint8_t)views[plan_file(build->plan, file)->kind];
         build->files[file] = entries.items[entries.count++] = entry;
     }
+    residence_decide(build);
     file_table_observe_all(&build->table, entries);
     vec_free(&entries);
 }

@@ -20,7 +20,7 @@ typedef struct {
     OsFile capture; /* kept open from job to job */
 
     Job *job; /* NULL while idle */
-    bool sandboxed, cancelled;
+    bool sandboxed, isolated, cancelled;
     OsProcess *process;
     Str last_mnemonic;
     OsCond wake;
@@ -35,7 +35,7 @@ struct LocalRunner {
     Arena arena;
     LocalStrategy strategies[PLACE_COUNT];
     Str dir, debug_dir;
-    bool keep_failed_sandboxes;
+    const ExecOptions *options;
     atomic_uint sandboxes_kept;
 
     OsMutex lock;
@@ -95,6 +95,9 @@ static bool run_process(Worker *worker, Job *job, Str root, OsFile out)
                          .dir = str_cstr(arena, path_join(arena, root, job->spawn.dir)),
                          .out = out,
                          .err = out};
+    if (worker->isolated && os_can_isolate())
+        command.isolation =
+            sandbox_isolation(job, root, worker->runner->options->sandbox_writable_paths);
     int64_t start = os_steady_ns();
     OsProcess *process;
     OsExit end = {0};
@@ -246,7 +249,7 @@ static bool run_job(Worker *worker, Job *job, bool sandboxed)
         return false;
 
     bool failed = job->result.exit_code != 0 || job->result.timed_out;
-    if (failed && sandboxed && worker->runner->keep_failed_sandboxes)
+    if (failed && sandboxed && worker->runner->options->sandbox_debug)
         return keep_sandbox(worker->runner, job, root);
     return remove_scratch(job, root) &&
            (failed || !job->spawn.read_only_outputs || seal_outputs(job));
@@ -309,7 +312,7 @@ static Worker *idle_worker(const LocalRunner *runner, Str mnemonic)
 static void start(Strategy *strategy, Job *job)
 {
     LocalRunner *runner = ((LocalStrategy *)strategy)->runner;
-    bool sandboxed = strategy == local_runner_strategy(runner, PLACE_SANDBOX);
+    bool sandboxed = strategy->kind == RAN_SANDBOXED;
     if (sandboxed && job->spawn.no_sandbox) {
         job_finish(job, SPAWN_DECLINED);
         return;
@@ -319,6 +322,7 @@ static void start(Strategy *strategy, Job *job)
     if (worker || (worker = hire_worker(runner, &job->err))) {
         worker->job = job;
         worker->sandboxed = sandboxed || job->site->is_private;
+        worker->isolated = strategy == local_runner_strategy(runner, PLACE_SANDBOX);
         worker->cancelled = false;
         worker->last_mnemonic = job->spawn.mnemonic;
     }
@@ -344,14 +348,17 @@ static void cancel(Strategy *strategy, Job *job)
     os_mutex_unlock(&runner->lock);
 }
 
-LocalRunner *local_runner_new(const Layout *layout, bool keep_failed_sandboxes)
+LocalRunner *local_runner_new(const Layout *layout, const ExecOptions *options)
 {
     LocalRunner *runner = mem_alloc(sizeof *runner);
-    runner->strategies[PLACE_SANDBOX] = (LocalStrategy){{"sandboxed", start, cancel}, runner};
-    runner->strategies[PLACE_LOCAL] = (LocalStrategy){{"local", start, cancel}, runner};
+    Strategy sandbox = {"sandboxed", start, cancel, .kind = RAN_SANDBOXED};
+    runner->strategies[PLACE_SANDBOX] = runner->strategies[PLACE_LINKS] =
+        (LocalStrategy){sandbox, runner};
+    runner->strategies[PLACE_LOCAL] =
+        (LocalStrategy){{"local", start, cancel, .kind = RAN_LOCALLY}, runner};
     runner->dir = path_join(&runner->arena, layout->output_base, STR("sandbox"));
     runner->debug_dir = path_join(&runner->arena, runner->dir, STR("debug"));
-    runner->keep_failed_sandboxes = keep_failed_sandboxes;
+    runner->options = options;
     return runner;
 }
 

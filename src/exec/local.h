@@ -1,4 +1,4 @@
-/* The two strategies that run a command on this machine: in a sandbox, and in the execution root.
+/* The strategies that run a command on this machine: in a sandbox, or in the execution root.
  * Each running job blocks one worker thread, which has a folder of its own in OUTPUT_BASE/sandbox.
  * Threads start when they are first needed. */
 #ifndef THYME_EXEC_LOCAL_H
@@ -9,8 +9,8 @@
 
 typedef struct LocalRunner LocalRunner;
 
-LocalRunner *local_runner_new(const Layout *layout, bool keep_failed_sandboxes);
-Strategy *local_runner_strategy(LocalRunner *runner, Place place);
+LocalRunner *local_runner_new(const Layout *layout, const ExecOptions *options);
+Strategy *local_runner_strategy(LocalRunner *runner, Place place); /* not PLACE_CLUSTER */
 
 /* Call when every job has finished. */
 void local_runner_free(LocalRunner *runner);

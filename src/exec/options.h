@@ -21,6 +21,9 @@ typedef struct {
     bool streamed;             /* --test_output=streamed: one test at a time, unsharded */
 } TestOptions;
 
+/* Which outputs of remote actions come to this machine, besides those that it needs. */
+typedef enum { DOWNLOAD_ALL, DOWNLOAD_TOPLEVEL, DOWNLOAD_MINIMAL } Downloads;
+
 typedef struct {
     Str jobs, local_cpu_resources, local_ram_resources, local_test_jobs;
     StrList local_resources, local_extra_resources;
@@ -29,6 +32,11 @@ typedef struct {
     int64_t termination_grace_seconds;
     bool keep_going, sandbox_debug, build_runfile_links, legacy_external_runfiles;
     RunfilesTrees runfiles_trees; /* --enable_runfiles */
+    StrList sandbox_writable_paths;
+    bool sandbox_blocks_network; /* --nosandbox_default_allow_network */
+    bool has_cluster;            /* --remote_executor */
+    Downloads downloads;
+    StrList download_regexes;
     TestOptions test;
 } ExecOptions;
 

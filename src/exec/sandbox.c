@@ -3,6 +3,8 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "exec/runfiles.h"
+#include "os/machine.h"
+#include "os/traits.h"
 #include "plan/expand.h"
 
 /* A tree is staged file by file, so that `find` and `cp -r` see a folder and not a link. The length
@@ -61,7 +63,7 @@ static bool stage_input(Job *job, Forest *forest, FileId file)
     }
 }
 
-static bool lay_out(Job *job, Forest *forest)
+bool sandbox_lay_out(Job *job, Forest *forest)
 {
     const Spawn *spawn = &job->spawn;
     for (size_t i = 0; i < spawn->inputs.count; i++)
@@ -84,7 +86,7 @@ bool sandbox_stage(Job *job, Str root)
 {
     ArenaMark scratch = scratch_begin(&job->arena);
     Forest forest = {.arena = scratch.arena};
-    bool ok = lay_out(job, &forest) && forest_sync_or_remake(&forest, root, &job->err);
+    bool ok = sandbox_lay_out(job, &forest) && forest_sync_or_remake(&forest, root, &job->err);
     arena_release(scratch);
     return ok;
 }
@@ -125,4 +127,40 @@ bool sandbox_collect(Job *job, Str root)
             return fs_fail(&job->err, "move", made, error);
     }
     return true;
+}
+
+typedef VEC(struct OsFolderAccess) Folders;
+
+/* Only a change needs a mount. */
+static void set_access(Arena *arena, Folders *folders, Str path, bool is_writable)
+{
+    bool was_writable = false;
+    for (size_t i = 0; i < folders->count; i++)
+        if (path_is_under(path, str_from(folders->items[i].path), NULL))
+            was_writable = folders->items[i].is_writable;
+    if (path_is_absolute(path) && is_writable != was_writable)
+        vec_push(arena, folders, (struct OsFolderAccess){str_cstr(arena, path), is_writable});
+}
+
+/* The workspace and the output base may lie in a scratch folder themselves. */
+const OsIsolation *sandbox_isolation(Job *job, Str root, StrList extra)
+{
+    Arena *arena = &job->arena;
+    const Spawn *spawn = &job->spawn;
+    Folders folders = {0};
+    set_access(arena, &folders, STR("/tmp"), true);
+    for (const char *const *name = os_traits.temp_variables; *name; name++) {
+        Str own = spawn_env_get(spawn->env, str_from(*name));
+        set_access(arena, &folders, own.ptr ? own : str_from(os_getenv(*name)), true);
+    }
+    set_access(arena, &folders, job->site->layout->workspace, false);
+    set_access(arena, &folders, job->site->layout->output_base, false);
+    set_access(arena, &folders, root, true);
+    for (size_t i = 0; i < spawn->outputs.count; i++)
+        if (spawn->outputs.items[i].kind == OUTPUT_SCRATCH)
+            set_access(arena, &folders, spawn->outputs.items[i].path, true);
+    for (size_t i = 0; i < extra.count; i++)
+        set_access(arena, &folders, extra.items[i], true);
+    OsIsolation isolation = {folders.items, folders.count, spawn->blocks_network};
+    return arena_copy(arena, &isolation, sizeof isolation);
 }

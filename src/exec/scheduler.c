@@ -2,7 +2,7 @@
 
 #include "exec/action.h"
 #include "exec/keys.h"
-#include "exec/local.h"
+#include "exec/slot.h"
 #include "exec/task_queue.h"
 #include "exec/test_task.h"
 #include "os/machine.h"
@@ -25,25 +25,20 @@ typedef struct JobInbox {
 } JobInbox;
 
 /* Tests have their own, so that one held back by --local_test_jobs holds up no action. */
-typedef enum { QUEUE_ACTIONS, QUEUE_TESTS, QUEUE_EXCLUSIVE, QUEUE_COUNT } QueueKind;
+typedef enum { QUEUE_ACTIONS, QUEUE_TESTS, QUEUE_EXCLUSIVE, QUEUE_SHARED, QUEUE_COUNT } QueueKind;
 
-typedef struct {
-    Task task; /* first, as its job is in it */
-    QueueKind queue;
-    Strategy *chain[1 + PLACE_COUNT];
-    size_t chain_length, offered; /* to chain[offered] */
-    int64_t admitted_ns;
-    bool cancelled;
-} Slot;
+typedef VEC(Slot *) Slots;
 
 typedef struct {
     Build *build;
     LocalRunner *local;
     JobInbox inbox;
     TaskQueue queues[QUEUE_COUNT];
-    VEC(Slot *) running; /* oldest first */
+    Slots running, saving; /* oldest first */
     size_t running_from[QUEUE_COUNT];
     Amounts in_use;
+    double guessed_memory_mb;
+    uint64_t memory_kills; /* that the system had made, and that are accounted for */
     size_t done;
     int64_t next_tick_ns;
     Diag *err;
@@ -57,8 +52,8 @@ void job_finish(Job *job, SpawnStatus status)
     job->status = status;
     job->next = inbox->first;
     inbox->first = job;
+    os_cond_signal(&inbox->filled); /* before the unlock, after which the inbox may be gone */
     os_mutex_unlock(&inbox->lock);
-    os_cond_signal(&inbox->filled);
 }
 
 static Job *take_finished(JobInbox *inbox)
@@ -109,28 +104,38 @@ static void free_slot(Slot *slot)
     mem_free(slot);
 }
 
-static void enqueue(Scheduler *scheduler, Slot *slot)
+static QueueKind queue_of(const Build *build, const Slot *slot)
+{
+    if (slot->stage == STAGE_SHARED)
+        return QUEUE_SHARED;
+    if (slot->task.traits.exclusive)
+        return QUEUE_EXCLUSIVE;
+    return is_test(build, slot->task.node) ? QUEUE_TESTS : QUEUE_ACTIONS;
+}
+
+/* There may be thousands that wait, so none keeps its command. */
+static void enqueue(Scheduler *scheduler, Slot *slot, Stage stage)
 {
     NodeId node = slot->task.node;
     uint64_t urgency = pair_key(scheduler->build->graph.nodes[node].remaining_ms, ~node);
-    task_queue_push(&scheduler->queues[slot->queue], (QueuedTask){urgency, slot});
+    slot->stage = stage;
+    arena_free(&slot->task.job.arena);
+    task_queue_push(&scheduler->queues[queue_of(scheduler->build, slot)],
+                    (QueuedTask){urgency, slot});
 }
 
 static void enqueue_new(Scheduler *scheduler, const Task *task)
 {
-    Build *build = scheduler->build;
     Slot *slot = mem_alloc(sizeof *slot);
     slot->task = *task;
-    slot->queue = task->traits.exclusive       ? QUEUE_EXCLUSIVE
-                  : is_test(build, task->node) ? QUEUE_TESTS
-                                               : QUEUE_ACTIONS;
-    const ActionRecord *record = last_record(build, task->node);
+    const ActionRecord *record = last_record(scheduler->build, task->node);
     double *needs = slot->task.traits.needs.of;
     if (needs[RESOURCE_CPU] == 0)
         needs[RESOURCE_CPU] = 1;
-    if (needs[RESOURCE_MEMORY] == 0)
-        needs[RESOURCE_MEMORY] = record ? record->peak_memory_mb : UNKNOWN_MEMORY_MB;
-    enqueue(scheduler, slot);
+    if (needs[RESOURCE_MEMORY] == 0 && record)
+        needs[RESOURCE_MEMORY] = record->peak_memory_mb;
+    slot->is_memory_guessed = needs[RESOURCE_MEMORY] == 0;
+    enqueue(scheduler, slot, slot_first_stage(scheduler->build));
 }
 
 static void end_node(Scheduler *scheduler, NodeId node, Step step)
@@ -176,7 +181,8 @@ static void show_progress(Scheduler *scheduler, int64_t now_ns)
         ARENA_ARRAY(scratch.arena, struct RunningAction, scheduler->running.count + 1);
     for (size_t i = 0; i < scheduler->running.count; i++) {
         const Slot *slot = scheduler->running.items[i];
-        running[i] = (struct RunningAction){slot->task.message, slot->chain[slot->offered]->name,
+        running[i] = (struct RunningAction){slot->task.message,
+                                            slot->chain_length ? slot_strategy(slot)->name : "",
                                             (uint32_t)((now_ns - slot->admitted_ns) / 1000000)};
     }
     ExecProgress progress = {.done = scheduler->done,
@@ -228,87 +234,105 @@ static bool fits(const Scheduler *scheduler, const Amounts *needs)
     return true;
 }
 
+static bool can_start(const Scheduler *scheduler, Slot *slot)
+{
+    if (slot->is_memory_guessed)
+        slot->task.traits.needs.of[RESOURCE_MEMORY] = scheduler->guessed_memory_mb;
+    return fits(scheduler, &slot->task.traits.needs);
+}
+
 /* The most urgent task is never passed over for a smaller one, which could starve it. */
 static TaskQueue *queue_to_serve(Scheduler *scheduler)
 {
     const Settings *settings = scheduler->build->settings;
     TaskQueue *actions = &scheduler->queues[QUEUE_ACTIONS],
-              *tests = &scheduler->queues[QUEUE_TESTS];
-    if (scheduler->running.count >= settings->jobs || scheduler->running_from[QUEUE_EXCLUSIVE])
+              *tests = &scheduler->queues[QUEUE_TESTS], *shared = &scheduler->queues[QUEUE_SHARED];
+    size_t running_shared = scheduler->running_from[QUEUE_SHARED];
+    if (shared->count && running_shared < settings->shared_jobs)
+        return shared;
+    if (scheduler->running.count - running_shared >= settings->jobs ||
+        scheduler->running_from[QUEUE_EXCLUSIVE])
         return NULL;
     TaskQueue *best = actions->count ? actions : NULL;
     if (tests->count && scheduler->running_from[QUEUE_TESTS] < settings->test_jobs &&
         (!best || tests->items[0].urgency > best->items[0].urgency))
         best = tests;
     if (best)
-        return fits(scheduler, &((Slot *)best->items[0].task)->task.traits.needs) ? best : NULL;
+        return can_start(scheduler, best->items[0].task) ? best : NULL;
     TaskQueue *exclusive = &scheduler->queues[QUEUE_EXCLUSIVE];
     return exclusive->count && scheduler->running.count == 0 ? exclusive : NULL;
 }
 
 static void account(Scheduler *scheduler, const Slot *slot, int sign)
 {
-    for (size_t i = 0; i < MOST_RESOURCES; i++)
+    for (size_t i = 0; slot->stage == STAGE_LOCAL && i < MOST_RESOURCES; i++)
         scheduler->in_use.of[i] += sign * slot->task.traits.needs.of[i];
-    scheduler->running_from[slot->queue] += (size_t)sign;
-}
-
-static void choose_strategies(Scheduler *scheduler, Slot *slot)
-{
-    const Build *build = scheduler->build;
-    const Spawn *spawn = &slot->task.job.spawn;
-    Places places = settings_places(build->settings, spawn->mnemonic, slot->task.message);
-    slot->offered = slot->chain_length = 0;
-    if (build->request->cache && !spawn->no_cache)
-        slot->chain[slot->chain_length++] = build->request->cache;
-    for (size_t i = 0; i < places.count; i++)
-        slot->chain[slot->chain_length++] =
-            local_runner_strategy(scheduler->local, places.items[i]);
+    scheduler->running_from[queue_of(scheduler->build, slot)] += (size_t)sign;
 }
 
 static void offer(Slot *slot)
 {
-    Strategy *strategy = slot->chain[slot->offered];
-    strategy->start(strategy, &slot->task.job);
+    Strategy *strategy = slot->offered < slot->chain_length ? slot_strategy(slot) : NULL;
+    if (strategy)
+        (slot->stage == STAGE_SAVING ? strategy->save : strategy->start)(strategy, &slot->task.job);
+    else
+        job_finish(&slot->task.job, SPAWN_DECLINED);
 }
 
 static void start(Scheduler *scheduler, Slot *slot)
 {
     Build *build = scheduler->build;
     Task *task = &slot->task;
-    arena_reset(&task->job.arena);
-    task->job = (Job){.site = build->site, .arena = task->job.arena, .inbox = &scheduler->inbox};
-    task->job.spawn.no_sandbox = task->traits.no_sandbox;
-    task->job.spawn.no_cache = task->traits.no_cache;
-    task->start_ns = os_file_clock_ns();
-    task->observations = build->table.observations;
-    task->leftovers_removed = build->leftovers_removed;
-    if (!kind_of(build, task->node)->prepare(build, task)) {
+    task->job = (Job){.site = build->site, .inbox = &scheduler->inbox};
+    if (!slot_prepare(slot, build, kind_of(build, task->node), scheduler->local)) {
         end_node(scheduler, task->node, task_fail(build, task));
         free_slot(slot);
         return;
     }
 
     const ExecListener *listener = &build->request->listener;
-    if (listener->started) {
+    if (listener->started && !slot->is_announced) {
         ExecCommand command = build_command_of(build, task);
         listener->started(listener->context, &command);
     }
+    slot->is_announced = true;
     slot->admitted_ns = os_steady_ns();
     account(scheduler, slot, 1);
     vec_push(NULL, &scheduler->running, slot);
-    choose_strategies(scheduler, slot);
     offer(slot);
 }
 
-static void release(Scheduler *scheduler, const Slot *slot)
+static void remove_slot(Slots *slots, const Slot *slot)
 {
     size_t at = 0;
-    while (scheduler->running.items[at] != slot)
+    while (slots->items[at] != slot)
         at++;
-    for (scheduler->running.count--; at < scheduler->running.count; at++)
-        scheduler->running.items[at] = scheduler->running.items[at + 1];
-    account(scheduler, slot, -1);
+    for (slots->count--; at < slots->count; at++)
+        slots->items[at] = slots->items[at + 1];
+}
+
+/* The system does not say whom it killed. A compiler's driver, for one, then just fails. */
+static bool retries_alone(Scheduler *scheduler, Slot *slot)
+{
+    const SpawnResult *result = &slot->task.job.result;
+    double *needs = slot->task.traits.needs.of;
+    if (slot->is_alone)
+        scheduler->guessed_memory_mb =
+            MAX(scheduler->guessed_memory_mb, (double)(result->peak_memory >> 20));
+    if (slot->stage != STAGE_LOCAL || result->exit_code == 0 || result->timed_out ||
+        os_out_of_memory_kills() <= scheduler->memory_kills)
+        return false;
+    scheduler->memory_kills++;
+    if (slot->is_alone)
+        return false;
+    report(SEVERITY_WARNING, "out-of-memory", NO_LOC,
+           STR_FMT " failed as the system ran out of memory, and is tried once more, alone",
+           STR_ARG(slot->task.message));
+    const Amounts *budget = &scheduler->build->settings->budget;
+    needs[RESOURCE_CPU] = MAX(needs[RESOURCE_CPU], budget->of[RESOURCE_CPU]);
+    needs[RESOURCE_MEMORY] = MAX(needs[RESOURCE_MEMORY], budget->of[RESOURCE_MEMORY]);
+    slot->is_memory_guessed = false;
+    return slot->is_alone = true;
 }
 
 static Step conclude(Scheduler *scheduler, Slot *slot)
@@ -316,66 +340,101 @@ static Step conclude(Scheduler *scheduler, Slot *slot)
     Build *build = scheduler->build;
     Task *task = &slot->task;
     Job *job = &task->job;
-    if (job->status == SPAWN_DECLINED) {
-        diag_set(&job->err, "no-strategy", NO_LOC,
-                 STR_FMT " must run without a sandbox, and no other strategy is allowed",
-                 STR_ARG(task->message));
-        diag_fix(&job->err, "add --strategy=" STR_FMT "=sandboxed,local",
-                 STR_ARG(job->spawn.mnemonic));
-    } else if (job->status == SPAWN_ERROR) {
+    if (job->status == SPAWN_DECLINED)
+        slot_describe_refusal(slot);
+    else if (job->status != SPAWN_DONE)
         diag_note(&job->err, NO_LOC, "in: " STR_FMT, STR_ARG(task->message));
-    }
     if (job->status != SPAWN_DONE)
         return task_fail(build, task);
 
-    const Strategy *strategy = slot->chain[slot->offered];
-    build->result->ran_sandboxed +=
-        strategy == local_runner_strategy(scheduler->local, PLACE_SANDBOX);
-    build->result->ran_local += strategy == local_runner_strategy(scheduler->local, PLACE_LOCAL);
-    build->graph.nodes[task->node].flags |= NODE_STIRRED;
-    build->graph.nodes[task->node].elapsed_ms += job->result.duration_ms;
+    Runner runner = slot_strategy(slot)->kind;
+    if (runner == RAN_REMOTELY && job->result.is_cached)
+        runner = RAN_FROM_REMOTE_CACHE;
+    WorkNode *node = &build->graph.nodes[task->node];
+    node->flags |= NODE_STIRRED;
+    node->elapsed_ms += job->result.is_cached ? 0 : job->result.duration_ms;
+    const ExecListener *listener = &build->request->listener;
+    if (listener->ran)
+        listener->ran(listener->context,
+                      &(ExecRun){job, is_test(build, task->node) ? 0 : task->id, task->message,
+                                 runner, slot->admitted_ns, os_steady_ns()});
     Step step = kind_of(build, task->node)->conclude(build, task);
-    for (size_t i = 0; task->recorded && i < slot->offered; i++)
-        if (slot->chain[i]->save)
-            slot->chain[i]->save(slot->chain[i], job);
+    build->result->ran[runner] += step != STEP_SPAWN || !job->result.is_cached;
     return step;
 }
 
-static void take_back(Scheduler *scheduler, Slot *slot)
+static void go_on_saving(Scheduler *scheduler, Slot *slot)
 {
-    const Job *job = &slot->task.job;
-    if (job->status == SPAWN_DECLINED && slot->offered + 1 < slot->chain_length &&
-        !slot->cancelled) {
-        slot->offered++;
+    if (slot->offered < slot->chain_length && !slot->is_cancelled) {
         offer(slot);
         return;
     }
-    release(scheduler, slot);
+    remove_slot(&scheduler->saving, slot);
+    free_slot(slot);
+}
 
-    /* One that was done before the cancellation reached it is worth keeping. */
-    if (slot->cancelled && (job->status != SPAWN_DONE || job->result.exit_code != 0)) {
-        free_slot(slot);
+static void settle(Scheduler *scheduler, Slot *slot)
+{
+    Build *build = scheduler->build;
+    if (slot->task.job.status == SPAWN_DONE && retries_alone(scheduler, slot)) {
+        enqueue(scheduler, slot, STAGE_LOCAL);
         return;
     }
     Step step = conclude(scheduler, slot);
     if (step == STEP_SPAWN) {
-        enqueue(scheduler, slot);
+        slot->task.must_run = true;
+        slot->is_announced = false;
+        enqueue(scheduler, slot, slot_first_stage(build));
         return;
     }
     end_node(scheduler, slot->task.node, step);
-    free_slot(slot);
+    slot_prepare_saving(slot, build);
+    vec_push(NULL, &scheduler->saving, slot);
+    go_on_saving(scheduler, slot);
 }
 
-static void cancel_running(Scheduler *scheduler)
+static void take_back(Scheduler *scheduler, Slot *slot)
 {
-    for (size_t i = 0; i < scheduler->running.count; i++) {
-        Slot *slot = scheduler->running.items[i];
-        if (!slot->cancelled)
-            slot->chain[slot->offered]->cancel(slot->chain[slot->offered], &slot->task.job);
-        slot->cancelled = true;
+    Build *build = scheduler->build;
+    const Job *job = &slot->task.job;
+    if (slot->stage == STAGE_SAVING) {
+        slot->offered++;
+        go_on_saving(scheduler, slot);
+        return;
+    }
+    if (job->status == SPAWN_DECLINED && slot->offered + 1 < slot->chain_length &&
+        !slot->is_cancelled) {
+        slot->offered++;
+        offer(slot);
+        return;
+    }
+    remove_slot(&scheduler->running, slot);
+    account(scheduler, slot, -1);
+
+    /* One that was done before the cancellation reached it is worth keeping. */
+    if (slot->is_cancelled && (job->status != SPAWN_DONE || job->result.exit_code != 0)) {
+        free_slot(slot);
+    } else if (job->status == SPAWN_INPUT_LOST) {
+        build->has_lost_input = build->stopping = true;
+        free_slot(slot);
+    } else if (job->status == SPAWN_DECLINED && slot->stage == STAGE_SHARED) {
+        enqueue(scheduler, slot, STAGE_LOCAL);
+    } else {
+        settle(scheduler, slot);
     }
 }
 
+static void cancel_all(const Slots *slots)
+{
+    for (size_t i = 0; i < slots->count; i++) {
+        Slot *slot = slots->items[i];
+        if (!slot->is_cancelled && slot->chain_length)
+            slot_strategy(slot)->cancel(slot_strategy(slot), &slot->task.job);
+        slot->is_cancelled = true;
+    }
+}
+
+/* What a build made before it failed is still saved. Only Ctrl-C does not wait for that. */
 static void run_loop(Scheduler *scheduler)
 {
     Build *build = scheduler->build;
@@ -384,13 +443,15 @@ static void run_loop(Scheduler *scheduler)
         visit_ready(scheduler);
         for (TaskQueue *queue; !build->stopping && (queue = queue_to_serve(scheduler));)
             start(scheduler, task_queue_pop(queue));
-        if (scheduler->running.count == 0)
+        if (scheduler->running.count == 0 && scheduler->saving.count == 0)
             return;
 
         if (!scheduler->broken && !journal_flush(build->journal, scheduler->err))
             scheduler->broken = build->stopping = true;
         if (build->stopping)
-            cancel_running(scheduler);
+            cancel_all(&scheduler->running);
+        if (build->result->interrupted)
+            cancel_all(&scheduler->saving);
         for (Job *job = take_finished(&scheduler->inbox), *next; job; job = next) {
             next = job->next;
             take_back(scheduler, (Slot *)job);
@@ -404,7 +465,9 @@ bool scheduler_run(Build *build, Diag *err)
         return false;
     Scheduler scheduler = {
         .build = build,
-        .local = local_runner_new(build->request->layout, build->request->options.sandbox_debug),
+        .local = local_runner_new(build->request->layout, &build->request->options),
+        .guessed_memory_mb = UNKNOWN_MEMORY_MB,
+        .memory_kills = os_out_of_memory_kills(),
         .next_tick_ns = os_steady_ns() + TICK_MS * INT64_C(1000000),
         .err = err,
     };
@@ -418,5 +481,6 @@ bool scheduler_run(Build *build, Diag *err)
         vec_free(&scheduler.queues[i]);
     }
     vec_free(&scheduler.running);
+    vec_free(&scheduler.saving);
     return !scheduler.broken;
 }

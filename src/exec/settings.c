@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 enum { MOST_JOBS = 5000, MOST_SHARDS = 50, MOST_ATTEMPTS = 10, MOST_RUNS = 1000000 };
+enum { CLUSTER_JOBS = 200, LOOKUP_JOBS = 64 };
 enum { MOST_SECONDS = 2000000 }; /* fits 32 bits as milliseconds */
 
 static const struct {
@@ -21,12 +22,12 @@ static const struct {
 } place_names[] = {
     {"sandboxed", PLACE_SANDBOX},
     {"linux-sandbox", PLACE_SANDBOX},
-    {"processwrapper-sandbox", PLACE_SANDBOX},
+    {"processwrapper-sandbox", PLACE_LINKS},
     {"darwin-sandbox", PLACE_SANDBOX},
     {"local", PLACE_LOCAL},
     {"standalone", PLACE_LOCAL},
     {"worker", PLACE_COUNT},
-    {"remote", PLACE_COUNT},
+    {"remote", PLACE_CLUSTER},
     {"dynamic", PLACE_COUNT},
     {"docker", PLACE_COUNT},
 };
@@ -139,6 +140,9 @@ static bool parse_budget(Arena *arena, const ExecOptions *options, Settings *out
     vec_push(arena, &out->resource_names, STR("cpu"));
     vec_push(arena, &out->resource_names, STR("memory"));
     return parse_jobs("jobs", options->jobs, cores, 1, &out->jobs, err) &&
+           parse_jobs("jobs", options->has_cluster ? options->jobs : STR(""),
+                      options->has_cluster ? CLUSTER_JOBS : LOOKUP_JOBS, 1, &out->shared_jobs,
+                      err) &&
            parse_jobs("local_test_jobs", options->local_test_jobs, 0, MOST_JOBS, &out->test_jobs,
                       err) &&
            parse_share("local_cpu_resources", options->local_cpu_resources, cores,
@@ -150,14 +154,23 @@ static bool parse_budget(Arena *arena, const ExecOptions *options, Settings *out
            parse_resources(arena, "local_resources", options->local_resources, out, err);
 }
 
-static bool add_place(Arena *arena, const char *flag, Str name, Places *out, Diag *err)
+static bool has_place(const Places *places, Place place)
+{
+    for (size_t i = 0; i < places->count; i++)
+        if (places->items[i] == place)
+            return true;
+    return false;
+}
+
+static bool add_place(Arena *arena, const char *flag, Str name, bool has_cluster, Places *out,
+                      Diag *err)
 {
     StrList known = {0};
     for (size_t i = 0; i < ARRAY_LEN(place_names); i++) {
         Place place = place_names[i].place;
         if (str_is(name, place_names[i].name)) {
-            if (place != PLACE_COUNT && out->count < PLACE_COUNT &&
-                (out->count == 0 || out->items[0] != place))
+            if (place != PLACE_COUNT && (place != PLACE_CLUSTER || has_cluster) &&
+                !has_place(out, place))
                 out->items[out->count++] = place;
             return true;
         }
@@ -165,27 +178,30 @@ static bool add_place(Arena *arena, const char *flag, Str name, Places *out, Dia
     }
     diag_usage(err, "unknown-strategy", NO_LOC, "--%s names the unknown strategy '" STR_FMT "'",
                flag, STR_ARG(name));
-    diag_fix(err, "use sandboxed or local");
+    diag_fix(err, "use remote, sandboxed or local");
     return diag_suggest_nearest(err, name, known);
 }
 
-static bool parse_places(Arena *arena, const char *flag, Str names, Places *out, Diag *err)
+static bool parse_places(Arena *arena, const char *flag, Str names, bool has_cluster, Places *out,
+                         Diag *err)
 {
     *out = (Places){0};
     for (Str rest = names, name; str_next(&rest, ',', &name);)
-        if (!add_place(arena, flag, name, out, err))
+        if (!add_place(arena, flag, name, has_cluster, out, err))
             return false;
     if (out->count || names.len == 0)
         return true;
-    diag_usage(err, "unsupported-strategy", NO_LOC,
-               "--%s asks for '" STR_FMT "', which Thyme does not have", flag, STR_ARG(names));
-    return diag_fix(err, "add ',sandboxed,local' to the list");
+    bool is_remote = str_is(names, "remote");
+    diag_usage(err, "unsupported-strategy", NO_LOC, "--%s asks for '" STR_FMT "', %s", flag,
+               STR_ARG(names), is_remote ? "but no cluster is named" : "which Thyme does not have");
+    return diag_fix(err, "add %s',sandboxed,local' to the list",
+                    is_remote ? "--remote_executor=ADDRESS, or add " : "");
 }
 
 static bool add_place_rule(Arena *arena, const char *flag, PlaceRule rule, Str names, Settings *out,
                            Diag *err)
 {
-    if (!parse_places(arena, flag, names, &rule.places, err))
+    if (!parse_places(arena, flag, names, out->has_cluster, &rule.places, err))
         return false;
     vec_push(arena, &out->place_rules, rule);
     return true;
@@ -205,19 +221,39 @@ static bool parse_strategy_flag(Arena *arena, Str text, bool by_message, Setting
     return add_place_rule(arena, flag, rule, str_skip(text, split + 1), out, err);
 }
 
+/* A sandbox of copies is too slow to be the default. */
+Places default_places(bool has_cluster)
+{
+    Places places = {0};
+    if (has_cluster)
+        places.items[places.count++] = PLACE_CLUSTER;
+    if (!os_traits.copies_files)
+        places.items[places.count++] = PLACE_SANDBOX;
+    places.items[places.count++] = PLACE_LOCAL;
+    return places;
+}
+
+static bool parse_downloads(Arena *arena, StrList patterns, Settings *out, Diag *err)
+{
+    for (size_t i = 0; i < patterns.count; i++) {
+        const Regex *regex = regex_compile(patterns.items[i], true, err);
+        if (!regex)
+            return refuse(err, "remote_download_regex", patterns.items[i], "a regular expression");
+        vec_push(arena, &out->downloads, regex);
+    }
+    return true;
+}
+
 /* Later rules win. */
 static bool parse_strategies(Arena *arena, const ExecOptions *options, Settings *out, Diag *err)
 {
     if (!parse_places(arena, "spawn_strategy", str_join(arena, options->spawn_strategy, STR(",")),
-                      &out->places, err) ||
+                      out->has_cluster, &out->places, err) ||
         !add_place_rule(arena, "genrule_strategy", (PlaceRule){STR("Genrule")},
                         str_join(arena, options->genrule_strategy, STR(",")), out, err))
         return false;
-    /* A sandbox of copies is too slow to be the default. */
-    if (out->places.count == 0 && os_traits.copies_files)
-        out->places = (Places){{PLACE_LOCAL}, 1};
     if (out->places.count == 0)
-        out->places = (Places){{PLACE_SANDBOX, PLACE_LOCAL}, 2};
+        out->places = default_places(out->has_cluster);
     for (size_t i = 0; i < options->strategy.count; i++)
         if (!parse_strategy_flag(arena, options->strategy.items[i], false, out, err))
             return false;
@@ -290,11 +326,12 @@ static bool parse_tests(Arena *arena, const TestOptions *test, Settings *out, Di
 
 bool settings_parse(Arena *arena, const ExecOptions *options, Settings *out, Diag *err)
 {
-    *out = (Settings){0};
+    *out = (Settings){.has_cluster = options->has_cluster};
     if (!shell_split(arena, options->run_under, &out->run_under, err))
         return refuse(err, "run_under", options->run_under, "a command whose quotes are closed");
     return parse_budget(arena, options, out, err) && parse_strategies(arena, options, out, err) &&
-           parse_tests(arena, &options->test, out, err);
+           parse_tests(arena, &options->test, out, err) &&
+           parse_downloads(arena, options->download_regexes, out, err);
 }
 
 Places settings_places(const Settings *settings, Str mnemonic, Str message)

@@ -11,7 +11,8 @@ typedef struct {
     double of[MOST_RESOURCES]; /* memory in MB */
 } Amounts;
 
-typedef enum { PLACE_SANDBOX, PLACE_LOCAL, PLACE_COUNT } Place;
+/* PLACE_LINKS is a sandbox that has no namespaces, even where the system offers them. */
+typedef enum { PLACE_SANDBOX, PLACE_LINKS, PLACE_LOCAL, PLACE_CLUSTER, PLACE_COUNT } Place;
 
 /* Where to run a spawn, in order of preference. Empty if the flag was not given. */
 typedef struct {
@@ -36,6 +37,9 @@ enum { TIMEOUT_KINDS = 4 };
 
 typedef struct {
     uint32_t jobs, test_jobs;
+    uint32_t shared_jobs; /* with the caches or the cluster */
+    bool has_cluster;
+    VEC(const Regex *) downloads;
     Amounts budget;
     StrList resource_names; /* by their place in Amounts */
     Places places;
@@ -50,6 +54,7 @@ typedef struct {
 
 MUST_USE bool settings_parse(Arena *arena, const ExecOptions *options, Settings *out, Diag *err);
 
+Places default_places(bool has_cluster);
 Places settings_places(const Settings *settings, Str mnemonic, Str message);
 uint32_t settings_timeout_seconds(const Settings *settings, Str timeout); /* "short", ... */
 

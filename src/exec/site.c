@@ -86,6 +86,16 @@ Str site_path(Arena *arena, const Site *site, Str path)
     return path_join(arena, site->root, path);
 }
 
+Str site_path_from_root(Arena *arena, const Site *site, Str absolute)
+{
+    Str rest;
+    if (path_is_under(absolute, site->root, &rest))
+        return rest;
+    if (path_is_under(absolute, site->layout->external, &rest))
+        return path_join(arena, STR("external"), rest);
+    return path_is_under(absolute, site->layout->workspace, &rest) ? rest : absolute;
+}
+
 Str site_real_path(Arena *arena, const Site *site, FileId file)
 {
     Str path = plan_file_path(site->plan, file);

@@ -29,7 +29,10 @@ void site_close(Site *site);
 
 Str site_path(Arena *arena, const Site *site, Str path); /* absolute; ends in NUL */
 
-/* Likewise, but a source is named where it lies, and not through the links of the root. */
+/* The way back, also from where a source lies. A file of the machine keeps its absolute path. */
+Str site_path_from_root(Arena *arena, const Site *site, Str absolute);
+
+/* Absolute too, but a source is named where it lies, and not through the links of the root. */
 Str site_real_path(Arena *arena, const Site *site, FileId file);
 
 /* The text of a link that stands for the file elsewhere. A FILE_SYMLINK keeps its own. */

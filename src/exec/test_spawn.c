@@ -72,7 +72,8 @@ static void set_defaults(const Filler *fill, Str runfiles, Str tmpdir)
 {
     set_text(fill, "TZ=UTC");
     set_text(fill, "RUN_UNDER_RUNFILES=1");
-    set_text(fill, "USER=%s", os_user_name());
+    Str user = str_format(fill->arena, "USER=%s", os_user_name());
+    spawn_env_set(fill->arena, &fill->spawn->env, (SpawnWord){user, .is_of_host = true});
     set_path(fill, "TEST_SRCDIR=", runfiles);
     set_path(fill, "RUNFILES_DIR=", runfiles);
     set_path(fill, "JAVA_RUNFILES=", runfiles);

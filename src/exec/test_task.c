@@ -5,6 +5,7 @@
 #include "exec/cause.h"
 #include "exec/discovery.h"
 #include "exec/keys.h"
+#include "exec/staging.h"
 #include "exec/test_spawn.h"
 #include "exec/test_xml.h"
 
@@ -78,6 +79,9 @@ static Step visit(Build *build, Task *task)
         !build_read_traits(build, target->exec_info, task))
         return task_fail(build, task);
     task->traits.exclusive |= build->settings->exclusive_tests;
+    task->traits.no_cluster |= build->settings->exclusive_tests;
+    task->traits.no_cache |= task->traits.external;
+    task->must_run = !may_reuse(build, task, TEST_PASSED);
 
     Spawn spawn = {0};
     StrList variables = fill_spawn(build, &task->job.arena, run, &spawn);
@@ -271,6 +275,7 @@ static void record_run(Build *build, Task *task, TestStatus status)
     }
     size_t output_count = files.count;
     discover_program(build, task, &files);
+    staging_suits_host(build, task, files, output_count); /* its key had the program already */
     bool held = keys_inputs_held(build, task, task->job.spawn.inputs) &&
                 discovered_files_held(build, task, files, output_count);
 
@@ -298,7 +303,7 @@ static Step conclude(Build *build, Task *task)
                    set_aside(build, task, TEST_FILE_XML, "xml")))
         return task_fail(build, task);
 
-    TestAttempt attempt = {status, .duration_ms = result->duration_ms};
+    TestAttempt attempt = {status, .duration_ms = result->duration_ms, .cached = result->is_cached};
     test_runs_add_attempt(build->tests, run, attempt, last);
     if (!last)
         return STEP_SPAWN;

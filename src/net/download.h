@@ -3,6 +3,7 @@
 #ifndef THYME_NET_DOWNLOAD_H
 #define THYME_NET_DOWNLOAD_H
 
+#include "net/credentials.h"
 #include "net/sink.h"
 #include "net/url_rules.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     double timeout_factor;
     Str http_proxy, https_proxy, no_proxy;
     Str netrc, ca_file;
+    CredentialHelpers helpers; /* what one gives takes the place of all other credentials */
 } NetConfig;
 
 typedef struct {

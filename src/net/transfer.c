@@ -60,14 +60,19 @@ static bool is_public_header(Str header)
     return false;
 }
 
-static const char *const *make_headers(const Transfer *transfer, Arena *arena, bool is_trusted)
+static const char *const *make_headers(const Transfer *transfer, Arena *arena, bool is_trusted,
+                                       StrList credentials)
 {
     VEC(const char *) headers = {0};
     StrList given = transfer->download->headers;
     for (size_t i = 0; i < given.count; i++)
         if (is_trusted || is_public_header(given.items[i]))
             vec_push(arena, &headers, str_cstr(arena, given.items[i]));
-    if (is_trusted && transfer->mirror.authorization.len)
+    for (size_t i = 0; i < credentials.count; i += 2)
+        vec_push(arena, &headers,
+                 str_format(arena, "%s: %s", credentials.items[i].ptr, credentials.items[i + 1].ptr)
+                     .ptr);
+    if (is_trusted && !credentials.count && transfer->mirror.authorization.len)
         vec_push(arena, &headers,
                  str_concat(arena, STR("Authorization: "), transfer->mirror.authorization).ptr);
     vec_push(arena, &headers, NULL);
@@ -79,16 +84,18 @@ static long scaled(const NetConfig *config, long seconds)
     return MAX(1, (long)((double)seconds * config->timeout_factor));
 }
 
-static void get(const Transfer *transfer, Arena *arena, Str url, Receiver *receiver,
-                HttpResponse *response)
+static void get(const Transfer *transfer, Arena *arena, Str url, StrList credentials,
+                Receiver *receiver, HttpResponse *response)
 {
     const NetConfig *config = transfer->config;
     bool is_trusted = url_same_origin(url, transfer->mirror.url);
     bool is_secure = str_is(url_split(url).scheme, "https");
     HttpRequest request = {
         .url = str_replace(arena, url, STR(" "), STR("%20")).ptr,
-        .headers = make_headers(transfer, arena, is_trusted),
-        .netrc = is_trusted && transfer->use_netrc ? text_or_null(arena, config->netrc) : NULL,
+        .headers = make_headers(transfer, arena, is_trusted, credentials),
+        .netrc = is_trusted && transfer->use_netrc && !credentials.count
+                     ? text_or_null(arena, config->netrc)
+                     : NULL,
         .ca_file = text_or_null(arena, config->ca_file),
         .proxy = text_or_null(arena, is_secure ? config->https_proxy : config->http_proxy),
         .no_proxy = text_or_null(arena, config->no_proxy),
@@ -124,7 +131,11 @@ Try transfer_run(const Transfer *transfer, Arena *arena, Sink *sink)
     Receiver receiver = {transfer->download, sink, url_file_name(arena, url), os_steady_ns()};
     HttpResponse response;
     for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-        get(transfer, arena, url, &receiver, &response);
+        StrList credentials = {0};
+        Diag err;
+        if (!credentials_get(arena, &transfer->config->helpers, url, &credentials, &err))
+            return (Try){TRY_FAILED, err.message};
+        get(transfer, arena, url, credentials, &receiver, &response);
         if (response.outcome != HTTP_ANSWERED || !response.location[0]) {
             Try result = judge(arena, &response);
             /* Only the host, since the rest of such a URL is often a signature. */

@@ -8,11 +8,26 @@
 
 #include "os/file.h"
 
+/* A view of the machine in which all is read-only, but for what `folders` say in their order. */
+typedef struct {
+    struct OsFolderAccess {
+        const char *path; /* absolute; one that is not there is passed over */
+        bool is_writable;
+    } const *folders;
+    size_t folder_count;
+    bool blocks_network; /* leaves a loopback of its own */
+} OsIsolation;
+
+/* Whether the system lets this process give a command such a view. */
+bool os_can_isolate(void);
+
 typedef struct {
     const char *const *argv; /* ended by NULL; a bare argv[0] is looked up in the PATH of `env` */
     const char *const *env;  /* NAME=VALUE, ended by NULL */
     const char *dir;         /* NULL for the current one */
-    OsFile out, err;         /* may be the same file; standard input is empty */
+    OsFile out, err;         /* may be the same file */
+    const char *input;       /* the absolute path of standard input, or NULL for an empty one */
+    const OsIsolation *isolation; /* may be NULL, and must be unless os_can_isolate */
 } OsCommand;
 
 typedef struct OsProcess OsProcess;
@@ -37,6 +52,13 @@ void os_kill_tree(OsProcess *process);
 
 /* Call after os_wait has reported the end. */
 void os_process_free(OsProcess *process);
+
+/* How many processes the system has ever killed for lack of memory; 0 if it does not do that. */
+uint64_t os_out_of_memory_kills(void);
+
+/* Makes a write to a closed socket an error on the calling thread, and not the end of the process.
+ */
+void os_survive_broken_connections(void);
 
 /* Hands this process over to the command, with the same standard streams; `out` and `err` are
  * not read. Returns only if it cannot start. */

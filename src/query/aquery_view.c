@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "plan/expand.h"
+#include "plan/property.h"
 
 static bool expand(Arena *arena, const Plan *plan, ActionId id, bool inline_params, StrList *words,
                    Diag *err)
@@ -74,6 +75,8 @@ bool action_view(Arena *arena, const ActionReport *report, ShapeCache *shapes, A
         (ActionView){row, plan_target(plan, row->owner), hex_encode(arena, &shape, sizeof shape)};
     out->env = fixed_variables(arena, plan, row->env);
     plan_flatten_strings(arena, plan, row->exec_info, &out->exec_info);
+    for (size_t i = 0; i < out->exec_info.count; i++)
+        str_drop_prefix(&out->exec_info.items[i], STR(PLAN_PROPERTY_PREFIX));
 
     if (row->kind == ACTION_SPAWN && report->command_lines)
         return expand(arena, plan, action, true, &out->arguments, err) &&

@@ -1,4 +1,5 @@
 #include "repo/network.h"
+#include "options/quantity.h"
 
 #include "base/path.h"
 #include "net/url.h"
@@ -62,11 +63,15 @@ static const void *compute_config(Task *task, UNUSED NodeKey key, Diag *err)
         .no_proxy = first_variable(task, "no_proxy", "NO_PROXY"),
         .netrc = netrc_path(task),
         .ca_file = first_variable(task, "SSL_CERT_FILE", "CURL_CA_BUNDLE"),
+        .helpers = {options_list(options, FLAG_CREDENTIAL_HELPER), task_layout(task)->workspace,
+                    task_layout(task)->state},
     };
     StrList distdirs = options_list(options, FLAG_DISTDIR);
     for (size_t i = 0; i < distdirs.count; i++)
         vec_push(arena_forever(), &config->distdirs, workspace_path(task, distdirs.items[i]));
     bool ok = settings_factor(task, FLAG_HTTP_TIMEOUT_SCALING, &config->timeout_factor, err) &&
+              options_duration_ms(options, FLAG_CREDENTIAL_HELPER_TIMEOUT,
+                                  &config->helpers.timeout_ms, err) &&
               read_rules(task, config, err);
     return ok ? config : NULL;
 }

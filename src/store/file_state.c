@@ -98,3 +98,21 @@ OsError file_state_read(OsDir base, const char *path, FileView view, const FileS
         return OS_OK;
     return (stat.kind == OS_KIND_FILE ? digest_file : digest_link)(base, path, &out->digest);
 }
+
+FileState file_state_of_output(Str path, const Digest *digest)
+{
+    FileState known = {file_mark(OS_CWD, path.ptr, true), *digest}, state;
+    bool hashed;
+    return file_state_read(OS_CWD, path.ptr, VIEW_OUTPUT, &known, &state, &hashed) ? (FileState){0}
+                                                                                   : state;
+}
+
+FileState file_state_of_remote(const Digest *digest)
+{
+    return (FileState){mark_of(&(OsStat){0}), *digest, OS_KIND_FILE, true};
+}
+
+bool file_state_is_remote(const FileState *state)
+{
+    return state->kind == OS_KIND_FILE && state->mark == mark_of(&(OsStat){0});
+}

@@ -34,6 +34,13 @@ static inline bool view_follows_links(FileView view)
 /* The file's mark as it is now. Absence has a mark too. */
 StatMark file_mark(OsDir base, const char *path, bool follow_links);
 
+/* Of an output whose digest is known, as it was just written. */
+FileState file_state_of_output(Str path, const Digest *digest);
+
+/* Of an output that lies only in a remote store. It has the mark of a file that is absent. */
+FileState file_state_of_remote(const Digest *digest);
+bool file_state_is_remote(const FileState *state);
+
 /* Takes the digest from `known` if that has the file's mark, and otherwise reads the file and sets
  * `hashed`. Absence is a state, and no error. */
 OsError file_state_read(OsDir base, const char *path, FileView view, const FileState *known,

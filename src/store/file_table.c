@@ -71,6 +71,8 @@ static Fingerprint content_of(const FileState *state, FileView view)
 /* The part of an observation that touches nothing but the entry, and so suits any thread. */
 static void look(const FileTable *table, FileEntry *entry)
 {
+    if (!entry->may_be_remote && file_state_is_remote(&entry->known))
+        entry->known.mark = MARK_RACY;
     FileState state = entry->view == VIEW_STAT ? (FileState){.mark = entry->mark} : entry->known;
     if (entry->mark == MARK_RACY || entry->mark != state.mark)
         entry->error = file_state_read(table->root, entry->path.ptr, entry->view, &entry->known,
@@ -79,6 +81,9 @@ static void look(const FileTable *table, FileEntry *entry)
         state = (FileState){.mark = MARK_RACY};
     else if (entry->hashed)
         entry->known = state;
+    else if (state.kind == OS_KIND_ABSENT && entry->may_be_remote &&
+             file_state_is_remote(&entry->known))
+        state = entry->known;
     entry->mark = state.mark;
     entry->kind = (uint8_t)state.kind;
     entry->executable = state.executable;
@@ -219,6 +224,8 @@ bool file_table_undisturbed(const FileTable *table, const FileEntry *entry)
     for (size_t i = 0; entry->children && i < entry->children->count; i++)
         if (!file_table_undisturbed(table, entry->children->items[i]))
             return false;
+    if (file_entry_is_remote(entry))
+        return true; /* it may have been fetched, but only with this digest */
     if (entry->mark == MARK_RACY)
         return same_content(table, entry);
     return file_mark(table->root, entry->path.ptr, view_follows_links(entry->view)) == entry->mark;

@@ -26,6 +26,7 @@ struct FileEntry {
     uint8_t view; /* FileView; set it before the first observation */
     bool unsaved; /* `known` or `last` has changed, and the entry is in FileTable.unsaved */
     bool looked, hashed;
+    bool may_be_remote; /* counts as there if a remote store has it; set it like `view` */
 
     /* These describe the file once `observed` is set. Of a VIEW_STAT that was vouched for, only
      * `mark` and `content` are known. */
@@ -72,6 +73,12 @@ void file_table_refresh(FileTable *table, FileEntry *entry);
 
 /* Drops all that is known of a file or folder that is about to be replaced. */
 void file_table_forget(FileEntry *entry);
+
+static inline bool file_entry_is_remote(const FileEntry *entry)
+{
+    return entry->may_be_remote && entry->mark == entry->known.mark &&
+           file_state_is_remote(&entry->known);
+}
 
 /* Whether an observed file has not been written to since, not even with the same bytes. */
 bool file_table_undisturbed(const FileTable *table, const FileEntry *entry);

@@ -179,6 +179,8 @@ static bool read_environment(Spawn *spawn, const Value *args)
         (value_is_given(args[RUN_EXEC_GROUP]) &&
          !ctx_find_exec_group(ctx, args[RUN_EXEC_GROUP], &group)))
         return false;
+    if (value_is_given(args[RUN_EXEC_GROUP]))
+        spawn->spec.exec_group = string_str(args[RUN_EXEC_GROUP]);
     spawn->spec.use_default_env = value_same(args[RUN_USE_DEFAULT_ENV], VALUE_TRUE);
     if (value_is_given(args[RUN_ENV])) {
         spawn->spec.env = list_new(ctx->heap, NULL, 0);

@@ -1,4 +1,5 @@
 /* Declaring a rule's files, actions and providers. */
+#include "analysis/rule/properties.h"
 #include "analysis/rule/state.h"
 #include "base/path.h"
 #include "load/label_value.h"
@@ -190,6 +191,11 @@ static bool claim_output(RuleContext *ctx, const File *output, Diag *err)
     return true;
 }
 
+static Str group_of(const ActionSpec *spec)
+{
+    return str_is(spec->mnemonic, "CppLink") ? STR("cpp_link") : spec->exec_group;
+}
+
 bool ctx_register(RuleContext *ctx, const ActionSpec *spec, Diag *err)
 {
     if (!spec->outputs.count)
@@ -206,8 +212,10 @@ bool ctx_register(RuleContext *ctx, const ActionSpec *spec, Diag *err)
         whole.flags |= ACTION_FOR_TOOL;
     if (spec->use_default_env)
         whole.env = with_default_env(ctx, spec->env);
-    if (spec->kind == ACTION_SPAWN)
+    if (spec->kind == ACTION_SPAWN) {
         whole.exec_info = overlay(ctx, tag_info(ctx), spec->exec_info);
+        whole.exec_info = overlay(ctx, whole.exec_info, ctx_exec_properties(ctx, group_of(spec)));
+    }
     ctx_add_action(ctx, &whole);
     return true;
 }

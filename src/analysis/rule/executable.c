@@ -1,6 +1,7 @@
 #include "analysis/rule/executable.h"
 
 #include "analysis/rule/expand.h"
+#include "analysis/rule/properties.h"
 #include "analysis/rule/providers.h"
 #include "analysis/rule/repo_mapping.h"
 
@@ -133,6 +134,9 @@ static Value test_exec_info(RuleContext *ctx)
                 list_append(heap, list, key);
         }
     }
+    Value properties = ctx_exec_properties(ctx, STR("test"));
+    if (value_is_set(properties))
+        append_all(heap, list, properties);
     return sequence_items(list).count ? list : VALUE_UNSET;
 }
 

@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/front.h"
+#include "exec/exec.h"
 #include "os/machine.h"
 
 /* The front half is opened only by a key that needs it, so the others wait for no lock. */
@@ -98,6 +99,12 @@ static bool get_workspace(Info *info, Str *value)
     return true;
 }
 
+static bool get_sandbox(UNUSED Info *info, Str *value)
+{
+    *value = str_from(exec_sandbox_name());
+    return true;
+}
+
 static const struct {
     const char *name;
     InfoGetter get;
@@ -112,6 +119,7 @@ static const struct {
     {"output_path", get_output_path},
     {"package_path", get_package_path},
     {"release", get_release},
+    {"sandbox", get_sandbox},
     {"workspace", get_workspace},
 };
 

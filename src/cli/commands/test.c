@@ -4,7 +4,7 @@
 #include "cli/test_report.h"
 
 /* A fault of the build outranks the tests' own results. */
-static ExitCode conclude(const Build *build)
+static ExitCode conclude(Build *build)
 {
     Diag err;
     ExitCode code = build_summarize(build);
@@ -32,7 +32,7 @@ ExitCode command_test(Invocation *inv)
     Build build = {inv};
     if (build_analyse(&build, patterns, GOAL_TEST))
         build_execute(&build);
-    ExitCode code = conclude(&build);
+    ExitCode code = build_close_logs(&build, conclude(&build));
     build_free(&build);
     return code;
 }

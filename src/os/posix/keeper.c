@@ -4,7 +4,7 @@
 
 #include "os/posix/keeper.h"
 
-#include "os/process.h"
+#include "os/posix/isolation.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -159,22 +159,23 @@ static void end_orphans(void)
 
 /* Returns 0 or an errno. execvp searches the PATH of `environ`, and gives a script with no #! line
  * to the shell. */
-static int start_command(const char *dir, char **argv, char **env, const int files[2], pid_t *pid)
+static int start_command(const OsCommand *command, const int files[2], pid_t *pid)
 {
     static volatile int error;
     char **own_env = environ;
     sigset_t none;
     sigemptyset(&none);
     error = 0;
-    environ = env;
+    environ = (char **)command->env;
     pid_t child = vfork(); /* NOLINT(bugprone-unsafe-functions) */
     if (child == 0) {
         setpgid(0, 0);
         sigprocmask(SIG_SETMASK, &none, NULL);
-        if (dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0 &&
+        if (dup2(open(command->input, O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0 &&
             dup2(files[0], STDOUT_FILENO) >= 0 && dup2(files[1], STDERR_FILENO) >= 0 &&
-            chdir(dir) == 0)
-            execvp(argv[0], argv);
+            (!command->isolation || isolation_enter(command->isolation)) &&
+            chdir(command->dir) == 0)
+            execvp(command->argv[0], (char *const *)command->argv);
         error = errno;
         _exit(127);
     }
@@ -243,20 +244,33 @@ static char *take_strings(char *next, uint32_t count, char **list)
     return next;
 }
 
+static int start_order(const KeeperOrder *order, const int files[2], pid_t *pid)
+{
+    char **argv = calloc((size_t)order->arg_count + order->env_count + 2, sizeof *argv);
+    struct OsFolderAccess *folders = calloc(order->folder_count + 1, sizeof *folders);
+    char *dir = malloc(order->size);
+    if (!argv || !folders || !dir || !keeper_receive(CHANNEL, dir, order->size, NULL))
+        _exit(1);
+    char **env = argv + order->arg_count + 1, *input = dir + strlen(dir) + 1;
+    char *next = take_strings(take_strings(input + strlen(input) + 1, order->arg_count, argv),
+                              order->env_count, env);
+    for (uint32_t i = 0; i < order->folder_count; i++, next += strlen(next) + 1)
+        folders[i] = (struct OsFolderAccess){next + 1, next[0] == 'w'};
+
+    OsIsolation isolation = {folders, order->folder_count, order->blocks_network};
+    OsCommand command = {(const char *const *)argv, (const char *const *)env, dir, .input = input,
+                         .isolation = order->is_isolated ? &isolation : NULL};
+    int error = start_command(&command, files, pid);
+    free((void *)argv);
+    free(folders);
+    free(dir);
+    return error;
+}
+
 static bool run_command(const KeeperOrder *order, const int files[2])
 {
-    size_t slots = (size_t)order->arg_count + order->env_count + 2;
-    char **argv = malloc(slots * sizeof *argv + order->size);
-    if (!argv || !keeper_receive(CHANNEL, argv + slots, order->size, NULL))
-        _exit(1);
-    char **env = argv + order->arg_count + 1;
-    char *dir = (char *)(argv + slots);
-    take_strings(take_strings(dir + strlen(dir) + 1, order->arg_count, argv), order->env_count,
-                 env);
-
     pid_t command = 0;
-    int error = start_command(dir, argv, env, files, &command);
-    free((void *)argv);
+    int error = start_order(order, files, &command);
     close(files[0]);
     close(files[1]);
     bool heard = keeper_send(CHANNEL, &error, sizeof error, NULL);

@@ -5,10 +5,10 @@
  *
  * On the socket:
  *     owner:  KEEPER_RUN with the two output files, then `size` bytes of strings that end in NUL:
- *             the folder, the arguments, the variables
- *     keeper: an int, 0 or the errno that kept the command from starting; if 0:
- *     owner:  any number of KEEPER_STOP and KEEPER_KILL, which are ignored if they come late
- *     keeper: an OsExit, once the whole tree is gone */
+ *             the folder, the input, the arguments, the variables, and the folders of the
+ * isolation, each after a `w` if it is writable and an `r` if not keeper: an int, 0 or the errno
+ * that kept the command from starting; if 0: owner:  any number of KEEPER_STOP and KEEPER_KILL,
+ * which are ignored if they come late keeper: an OsExit, once the whole tree is gone */
 #ifndef THYME_OS_POSIX_KEEPER_H
 #define THYME_OS_POSIX_KEEPER_H
 
@@ -21,7 +21,8 @@ typedef enum { KEEPER_RUN, KEEPER_STOP, KEEPER_KILL } KeeperVerb;
 
 typedef struct {
     uint32_t verb; /* KeeperVerb */
-    uint32_t arg_count, env_count;
+    uint32_t arg_count, env_count, folder_count;
+    uint16_t is_isolated, blocks_network;
     uint32_t size;
 } KeeperOrder;
 

@@ -1,8 +1,6 @@
 #include "os/machine.h"
 
 #include <pwd.h>
-#include <sched.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <time.h>
@@ -28,63 +26,6 @@ const char *os_cpu_name(void)
 #else
 #error "add this processor's name in @platforms//cpu"
 #endif
-}
-
-/* Reads up to two numbers from a control group's file. "max", -1 and absence all give 0. */
-static void read_limits(const char *path, long long limits[2])
-{
-    char text[64] = {0};
-    size_t length;
-    OsFile file;
-    if (os_open(OS_CWD, path, OS_OPEN_READ, &file) == OS_OK) {
-        os_read(file, text, sizeof text - 1, &length);
-        os_close(file);
-    }
-    char *next = text;
-    for (int i = 0; i < 2; i++) {
-        long long limit = strtoll(next, &next, 10);
-        limits[i] = limit > 0 ? limit : 0;
-    }
-}
-
-static long long read_limit(const char *path)
-{
-    long long limits[2];
-    read_limits(path, limits);
-    return limits[0];
-}
-
-static unsigned count_cores(void)
-{
-    cpu_set_t allowed;
-    long long cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                          ? CPU_COUNT(&allowed)
-                          : sysconf(_SC_NPROCESSORS_ONLN);
-
-    long long quota[2]; /* CPU time for each period, and the period */
-    read_limits("/sys/fs/cgroup/cpu.max", quota);
-    if (!quota[0] && (quota[0] = read_limit("/sys/fs/cgroup/cpu/cpu.cfs_quota_us")))
-        quota[1] = read_limit("/sys/fs/cgroup/cpu/cpu.cfs_period_us");
-    if (quota[0] && quota[1] && quota[0] < cores * quota[1])
-        cores = (quota[0] + quota[1] - 1) / quota[1];
-    return cores > 0 ? (unsigned)cores : 1;
-}
-
-unsigned os_core_count(void)
-{
-    static atomic_uint cores;
-    if (!cores)
-        cores = count_cores();
-    return cores;
-}
-
-uint64_t os_memory_bytes(void)
-{
-    long long bytes = (long long)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    long long limit = read_limit("/sys/fs/cgroup/memory.max");
-    if (!limit)
-        limit = read_limit("/sys/fs/cgroup/memory/memory.limit_in_bytes");
-    return (uint64_t)(limit && limit < bytes ? limit : bytes);
 }
 
 static int64_t read_clock(clockid_t clock)

@@ -84,9 +84,15 @@ static char *pack(char *next, const char *const *list)
 
 static OsError send_command(OsProcess *process, const OsCommand *command, const char *dir)
 {
-    KeeperOrder order = {.verb = KEEPER_RUN};
-    size_t size = strlen(dir) + 1 + measure(command->argv, &order.arg_count) +
+    const OsIsolation *isolation = command->isolation ? command->isolation : &(OsIsolation){0};
+    const char *input = command->input ? command->input : "/dev/null";
+    KeeperOrder order = {KEEPER_RUN, .folder_count = (uint32_t)isolation->folder_count,
+                         .is_isolated = command->isolation != NULL,
+                         .blocks_network = isolation->blocks_network};
+    size_t size = strlen(dir) + strlen(input) + 2 + measure(command->argv, &order.arg_count) +
                   measure(command->env, &order.env_count);
+    for (size_t i = 0; i < isolation->folder_count; i++)
+        size += strlen(isolation->folders[i].path) + 2;
     if (size > INT_MAX)
         return OS_TOO_LONG;
     order.size = (uint32_t)size;
@@ -94,7 +100,12 @@ static OsError send_command(OsProcess *process, const OsCommand *command, const 
     if (!message)
         return OS_NO_MEMORY;
     memcpy(message, &order, sizeof order);
-    pack(pack(stpcpy(message + sizeof order, dir) + 1, command->argv), command->env);
+    char *next = pack(message + sizeof order, (const char *[]){dir, input, NULL});
+    next = pack(pack(next, command->argv), command->env);
+    for (size_t i = 0; i < isolation->folder_count; i++) {
+        *next = isolation->folders[i].is_writable ? 'w' : 'r';
+        next = stpcpy(next + 1, isolation->folders[i].path) + 1;
+    }
 
     int files[2] = {(int)command->out.handle, (int)command->err.handle};
     int error = 0;
@@ -195,6 +206,14 @@ OsError os_exec(const OsCommand *command)
     execvp(command->argv[0], (char *const *)command->argv);
     environ = own_env;
     return os_error_from_errno(errno);
+}
+
+void os_survive_broken_connections(void)
+{
+    sigset_t broken;
+    sigemptyset(&broken);
+    sigaddset(&broken, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken, NULL);
 }
 
 static void note_interrupt(int signal)

@@ -93,15 +93,30 @@ static OsError start(const OsCommand *command, const HANDLE streams[STREAM_COUNT
 /* A process group of its own keeps Ctrl-C from the child, and lets os_ask_to_stop reach it. */
 OsError os_spawn(const OsCommand *command, OsProcess **out)
 {
-    OsFile nothing;
-    OsError error = os_open(OS_CWD, "/dev/null", OS_OPEN_READ, &nothing);
-    const HANDLE streams[] = {win_handle(nothing), win_handle(command->out),
+    OsFile input;
+    OsError error =
+        os_open(OS_CWD, command->input ? command->input : "/dev/null", OS_OPEN_READ, &input);
+    const HANDLE streams[] = {win_handle(input), win_handle(command->out),
                               win_handle(command->err)};
     if (!error)
         error = start(command, streams, JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION,
                       CREATE_NEW_PROCESS_GROUP, out);
-    os_close(nothing);
+    os_close(input);
     return error;
+}
+
+bool os_can_isolate(void)
+{
+    return false;
+}
+
+uint64_t os_out_of_memory_kills(void)
+{
+    return 0;
+}
+
+void os_survive_broken_connections(void)
+{
 }
 
 static uint64_t peak_memory(const OsProcess *process)

@@ -9,7 +9,7 @@
 static void assert_nothing_to_do(Rig *rig)
 {
     rig_builds(rig, "");
-    assert_int_equal(rig->result.files_hashed + rig->result.ran_internal, 0);
+    assert_int_equal(rig->result.files_hashed + rig->result.ran[RAN_INTERNALLY], 0);
 
     /* Only a build that has work to do opens the journal, which would make it anew. */
     Str journal = fixture_path(rig->fx, "base/state/journal");
@@ -228,7 +228,7 @@ static void a_runfiles_tree_is_mended_and_its_users_follow_its_files(void **stat
 
     rig_write(rig, "p/the\\data", "2");
     rig_builds(rig, "user");
-    assert_int_equal(rig->result.ran_internal, 0);
+    assert_int_equal(rig->result.ran[RAN_INTERNALLY], 0);
     assert_str_is(rig_read(rig, "out/user"), "2");
 
     os_sleep_ms(15);

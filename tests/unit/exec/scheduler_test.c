@@ -27,10 +27,11 @@ static void fake_start(Strategy *strategy, Job *job)
     fake.most_at_once = MAX(fake.most_at_once, fake.held.count);
 }
 
-static void fake_save(Strategy *strategy, const Job *job)
+static void fake_save(Strategy *strategy, Job *job)
 {
     (void)strategy;
     fake.saved += job->result.exit_code == 0;
+    job_finish(job, SPAWN_DONE);
 }
 
 /* A command is its own duration. */
@@ -54,7 +55,7 @@ static Rig *rig_with_fake(Fixture *fx)
 {
     Rig *rig = rig_new(fx);
     fake = (Fake){{"fake", fake_start, .save = fake_save}, rig};
-    rig->request.cache = &fake.strategy;
+    rig->request.stand_in = &fake.strategy;
     rig->request.listener.progress = end_held_jobs;
     return rig;
 }
@@ -115,14 +116,16 @@ static void a_cache_that_declines_is_shown_what_it_may_keep(void **state)
     Str places[] = {STR("sandboxed"), STR("local")};
     rig->request.options.spawn_strategy = (StrList){places, ARRAY_LEN(places)};
     fake.declines = true;
+    rig->request.stand_in = NULL;
+    rig->request.shared.caches[0] = &fake.strategy;
     rig_simple(rig, "out/a", "", "echo >out/a");
     PlanAction action = {.outputs = rig_files(rig, "out/b")};
     action.exec_info = rig_words(rig, "no-cache no-sandbox");
     rig_shell(rig, action, "echo >out/b");
     rig_builds(rig, "a b");
     assert_int_equal(fake.saved, 1);
-    assert_int_equal(rig->result.ran_sandboxed, 1);
-    assert_int_equal(rig->result.ran_local, 1);
+    assert_int_equal(rig->result.ran[RAN_SANDBOXED], 1);
+    assert_int_equal(rig->result.ran[RAN_LOCALLY], 1);
 }
 
 static void a_failure_stops_the_build_unless_it_is_to_keep_going(void **state)
@@ -206,7 +209,7 @@ static void a_long_chain_needs_no_deep_stack(void **state)
         rig_action(rig, action, (const char *[]){"text", NULL});
     }
     rig_builds(rig, "");
-    assert_int_equal(rig->result.ran_internal, LENGTH);
+    assert_int_equal(rig->result.ran[RAN_INTERNALLY], LENGTH);
 }
 
 int main(void)

@@ -1,0 +1,173 @@
+"""Remote execution and gRPC caches, on real servers."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from tests.e2e.cache_support import LIST, PROJECT, processes
+from tools.remote_servers import Server
+
+LARGE = {
+    "BUILD": """
+        genrule(name = "large", srcs = ["in.bin"], outs = ["out.bin"], cmd = "cat $< $< >$@")
+        """,
+    "in.bin": bytes(range(251)) * 30000,
+}
+
+
+def test_every_kind_of_output_and_a_test(ws, worker):
+    ws.write(PROJECT)
+    result = ws.run("test", ":check", ":list", ":tree")
+    assert processes(result) == {"remote": 4} and "shouting" in result.err
+    assert ws.read("bazel-bin/list.txt") == LIST
+    assert (ws.root / "bazel-bin/tree/c d").is_dir()
+    assert ws.read("bazel-testlogs/check/test.log") == "checking two words\n"
+    assert ws.read("bazel-testlogs/check/test.outputs/note") == "kept\n"
+    assert not (ws.root / "bazel-bin/upper.txt").exists()
+
+
+def test_a_checkout_with_only_the_cache_gets_the_clusters_results(ws, worker):
+    ws.write(PROJECT)
+    ws.run("test", ":check")
+    ws.root = ws.scratch / "other"
+    ws.write({**PROJECT, "WORKSPACE": ""})
+    assert processes(ws.run("test", f"--remote_cache={worker.url}", ":check")) == {
+        "remote cache hit": 4
+    }
+
+
+def test_failures_show_their_output_and_run_again(ws, worker):
+    ws.write({"BUILD": 'genrule(name = "g", outs = ["o"], cmd = "echo broken >&2; exit 7")'})
+    for _ in range(2):
+        result = ws.run("build", ":g", code=1)
+        assert "exit code 7" in result.err and "broken" in result.err
+        assert processes(result) == {"remote": 1}
+
+
+def test_a_test_fails_or_runs_out_of_time(ws, worker):
+    ws.write({**PROJECT, "check.sh": "#!/bin/sh\necho sorry >&2; sleep ${PAUSE:-0}; exit 1\n"})
+    assert "sorry" in ws.run("test", "--test_output=errors", ":check", code=3).text
+    late = ws.run("test", "--test_timeout=1", "--test_env=PAUSE=2", ":check", code=3)
+    assert "TIMEOUT" in late.text
+
+
+@pytest.mark.parametrize(
+    "attribute, flag, kind",
+    [
+        ('tags = ["no-remote"]', "", "sandboxed"),
+        ('tags = ["no-remote-exec"]', "", "sandboxed"),
+        ('tags = ["no-sandbox"]', "", "remote"),
+        ('tags = ["no-cache"]', "", "remote"),
+        ("local = True", "", "local"),
+        ("", "--genrule_strategy=local", "local"),
+        ("", "--strategy=Genrule=sandboxed,remote", "sandboxed"),
+        ("", "--spawn_strategy=remote", "remote"),
+    ],
+)
+def test_tags_and_strategies_choose_the_place(ws, worker, attribute, flag, kind):
+    ws.write({"BUILD": f'genrule(name = "g", outs = ["o"], cmd = "echo >$@", {attribute})'})
+    assert processes(ws.run("build", *flag.split(), ":g")) == {kind: 1}
+
+
+def test_exec_properties_reach_the_cluster(ws, worker):
+    ws.write(
+        {
+            "BUILD": """
+                platform(name = "p", parents = ["@local_config_platform//:host"],
+                         exec_properties = {"pool": "small", "zone": "north"})
+                genrule(name = "g", outs = ["o"], cmd = "echo >$@",
+                        exec_properties = {"pool": "large", "test.zone": "south"})
+                """
+        }
+    )
+    ws.run(
+        "build", "--extra_execution_platforms=:p", "--remote_default_exec_properties=a=unused", ":g"
+    )
+    stored = b"".join(p.read_bytes() for p in (worker.folder / "cas").rglob("*") if p.is_file())
+    assert [word in stored for word in [b"large", b"north"]] == [True, True]
+    assert [word in stored for word in [b"small", b"south", b"unused"]] == [False] * 3
+
+
+def test_large_blobs_and_many_small_ones(ws, worker):
+    many = {f"many/{i}": b"%d " % i * 3000 for i in range(400)}
+    ws.write({**LARGE, **many})
+    ws.write(
+        {
+            "many/BUILD": """genrule(name = "g", srcs = glob(["[0-9]*"]), outs = ["o"],
+                cmd = "cat $(SRCS) >$@")"""
+        }
+    )
+    ws.run("build", "//...")
+    assert (ws.root / "bazel-bin/out.bin").read_bytes() == LARGE["in.bin"] * 2
+    assert (ws.root / "bazel-bin/many/o").read_bytes() == b"".join(
+        many[name] for name in sorted(many)
+    )
+
+
+def test_a_second_implementation_serves_as_the_cache(ws, casd):
+    ws.write({**PROJECT, **{f"large/{name}": content for name, content in LARGE.items()}})
+    for kind in ["sandboxed", "remote cache hit"]:
+        result = ws.run("test", f"--remote_cache={casd.url}", "--remote_download_all", "//...")
+        assert processes(result) == {kind: 5} and "WARNING" not in result.err
+        assert ws.read("bazel-bin/list.txt") == LIST
+        assert (ws.root / "bazel-bin/large/out.bin").read_bytes() == LARGE["in.bin"] * 2
+        ws.run("clean")
+    refused = ws.run(
+        "build", f"--remote_executor={casd.url}", ":list", "--noremote_accept_cached", code=34
+    )
+    assert "executes nothing" in refused.err
+
+
+def test_instances_and_unix_sockets(ws, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("s")
+    ws.write(PROJECT)
+    with Server(
+        "casd", folder / "casd", f"--bind=unix:{folder}/socket", "--local-server-instance=a/b"
+    ):
+        for kind in ["sandboxed", "remote cache hit"]:
+            flags = [f"--remote_cache=unix:{folder}/socket", "--remote_instance_name=a/b"]
+            assert processes(ws.run("build", *flags, ":upper")) == {kind: 1}
+            ws.run("clean")
+        assert (
+            "[cache-unusable]" in ws.run("build", *flags, "--remote_instance_name=c", ":upper").err
+        )
+
+
+def test_the_workers_http_cache(ws, worker):
+    ws.write({**PROJECT, ".bazelrc": f"build --remote_cache=http://127.0.0.1:{worker.port + 1}"})
+    for kind in ["sandboxed", "remote cache hit"]:
+        assert processes(ws.run("test", ":check")) == {kind: 4}
+        ws.run("clean")
+
+
+def test_tls_with_a_client_certificate(ws):
+    certificate, key = ws.scratch / "cert.pem", ws.scratch / "key.pem"
+    subprocess.run(
+        [
+            shutil.which("openssl"),
+            *["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=cluster.test"],
+        ]
+        + ["-addext", "subjectAltName=DNS:cluster.test", "-out", certificate, "-keyout", key],
+        check=True,
+        capture_output=True,
+    )
+    tls = [
+        f"--tls_certificate={certificate}",
+        f"--tls_private_key={key}",
+        f"--tls_ca_certificate={certificate}",
+    ]
+    with Server("worker", ws.scratch / "worker", *tls) as server:
+        ws.write(
+            {
+                **LARGE,
+                ".bazelrc": f"build --remote_executor=grpcs://127.0.0.1:{server.port} "
+                "--remote_retries=1",
+            }
+        )
+        trust, name = tls[0], "--tls_authority_override=cluster.test"
+        assert "not trusted: self-signed" in ws.run("build", name, ":large", code=34).err
+        assert "not trusted: IP address mismatch" in ws.run("build", trust, ":large", code=34).err
+        assert "cannot be reached" in ws.run("build", trust, name, ":large", code=34).err
+        own = [f"--tls_client_certificate={certificate}", f"--tls_client_key={key}"]
+        assert processes(ws.run("build", trust, name, *own, ":large")) == {"remote": 1}
