@@ -26,7 +26,7 @@ STANDARD_HEADERS = {
     *("stdatomic", "stdbool", "stddef", "stdint", "stdio", "stdlib", "string", "time"),
 }
 LIBRARY_HEADERS = re.compile(
-    r"(openssl|sanitizer|curl)/.*|xxhash|pcre2|jansson|tommath|archive(_entry)?"
+    r"(openssl|sanitizer|curl|nghttp2|protobuf-c)/.*|xxhash|pcre2|jansson|tommath|archive(_entry)?"
 )
 
 # Compilers tell the system by too many macros to list, but nearly all start with an underscore.

@@ -90,11 +90,11 @@ def test_exec_properties_reach_the_cluster(ws, worker):
 
 
 def test_large_blobs_and_many_small_ones(ws, worker):
-    many = {f"many/{i}": b"%d " % i * 3000 for i in range(400)}
+    many = {f"many/{i}.n": b"%d " % i * 3000 for i in range(400)}
     ws.write({**LARGE, **many})
     ws.write(
         {
-            "many/BUILD": """genrule(name = "g", srcs = glob(["[0-9]*"]), outs = ["o"],
+            "many/BUILD": """genrule(name = "g", srcs = glob(["*.n"]), outs = ["o"],
                 cmd = "cat $(SRCS) >$@")"""
         }
     )

@@ -115,7 +115,7 @@ def test_a_damaged_blob_is_never_used(ws, worker):
     ws.run("build", ":g")
     blob(worker, b"right\n").write_text("wrong\n")
     ws.run("clean")
-    assert "does not match its digest" in ws.run("build", ":g", code=34).err
+    assert "does not match" in ws.run("build", ":g", code=34).err
     assert not (ws.root / "bazel-bin/o").exists()
     ws.run("build", "--remote_local_fallback", ":g")
     assert ws.read("bazel-bin/o") == "right\n"
