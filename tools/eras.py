@@ -22,8 +22,8 @@ ENTRY = re.compile(
 class Row:
     section: str
     name: str
-    flip: Version  # the first version on the later side
-    holds_before: bool
+    start: Version  # empty if it holds from the first
+    end: Version  # the first in which it no longer does; empty if there is none
     flag: str | None
     flag_turns_on: bool
     doc: str
@@ -43,11 +43,9 @@ def read_rows() -> list[Row]:
         if heading:
             section = heading
             continue
-        if (start == "FIRST") == (end == "NEVER"):
-            raise ValueError(f"{name} must flip exactly once")
         doc = re.sub(r"\\(.)", r"\1", "".join(re.findall(r'"((?:[^"\\]|\\.)*)"', literals)))
-        flip = parse_version(end if start == "FIRST" else start)
-        rows.append(Row(section, name, flip, start == "FIRST", flag or None, kind == "_IF", doc))
+        span = parse_version(start), parse_version(end)
+        rows.append(Row(section, name, *span, flag or None, kind == "_IF", doc))
     return rows
 
 
@@ -58,7 +56,8 @@ def page() -> str:
             section = row.section
             lines += ["", f"### {section}", "", "| Bazel | What holds | Flag that makes it hold |"]
             lines.append("|---|---|---|")
-        span = f"{'before' if row.holds_before else 'from'} {'.'.join(map(str, row.flip))}"
+        ends = [("from", row.start), ("before", row.end)]
+        span = ", ".join(f"{word} {version[0]}.{version[1]}" for word, version in ends if version)
         flag = f"`{row.flag_for(True)}`" if row.flag else ""
         doc = row.doc.replace("|", "\\|")
         lines.append(f"| {span} | {doc} | {flag} |")

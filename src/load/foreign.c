@@ -3,11 +3,16 @@
  * implementation that another folder adds takes their place. */
 #include "load/loader.h"
 
+#define FILES(name)                             \
+    {                                           \
+        name, ATTR_LABEL_LIST, ATTR_ALLOW_FILES \
+    }
+
 /* Known so that the files which they name are targets, as in Bazel. */
 static const AttrDef file_attrs[] = {
-    {"srcs", ATTR_LABEL_LIST, ATTR_ALLOW_FILES}, {"hdrs", ATTR_LABEL_LIST, ATTR_ALLOW_FILES},
-    {"deps", ATTR_LABEL_LIST, ATTR_ALLOW_FILES}, {"data", ATTR_LABEL_LIST, ATTR_ALLOW_FILES},
-    {"jars", ATTR_LABEL_LIST, ATTR_ALLOW_FILES}, {"resources", ATTR_LABEL_LIST, ATTR_ALLOW_FILES},
+    FILES("srcs"),      FILES("hdrs"),           FILES("deps"),
+    FILES("data"),      FILES("jars"),           FILES("assets"),
+    FILES("resources"), FILES("resource_files"), {"manifest", ATTR_LABEL, ATTR_ALLOW_FILES},
 };
 
 #define RULE_WITH(name, flags, outputs)                               \
@@ -62,7 +67,7 @@ static const RuleDef rules[] = {
     RULE("objc_bundle_library"),
     RULE("objc_framework"),
     RULE("objc_import"),
-    RULE("objc_library"),
+    RULE_WITH("objc_library", 0, "FULLY_LINKED_ARCHIVE:%{name}_fully_linked.a"),
     RULE("objc_proto_library"),
     RULE("propeller_optimize"),
     RULE_WITH("py_binary", RULE_EXECUTABLE, NULL),

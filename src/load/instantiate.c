@@ -20,6 +20,31 @@ static Conversion conversion_for(const Call *call, size_t index)
                         &call->builder->selects};
 }
 
+/* Attributes that some version of Bazel gives its own rules, and that change no output. */
+static bool is_inert(const RuleClass *rule_class, Sym name)
+{
+    static const struct {
+        const char *rule, *attr; /* NULL for any rule */
+    } inert[] = {
+        {NULL, "distribs"},
+        {NULL, "licenses"},
+        {"cc_proto_library", "data"},
+        {"label_flag", "help"},
+        {"label_setting", "help"},
+        {"platform", "missing_toolchain_error"},
+        {"py_runtime", "output_licenses"},
+        {"toolchain_type", "no_match_error"},
+    };
+    if (!rule_class->native && !sym_equal(label_package(rule_class->file).repo, SYM("bazel_tools")))
+        return false;
+    for (size_t i = 0; i < ARRAY_LEN(inert); i++) {
+        if (str_is(sym_str(name), inert[i].attr) &&
+            (!inert[i].rule || str_is(sym_str(rule_class->name), inert[i].rule)))
+            return true;
+    }
+    return false;
+}
+
 /* As in Bazel, None leaves an attribute at its default, but its name must still exist. */
 static bool take_argument(const Call *call, Sym name, Value value)
 {
@@ -28,6 +53,8 @@ static bool take_argument(const Call *call, Sym name, Value value)
     if (index == NO_ATTR && str_is(sym_str(name), "package_metadata"))
         index = rule_class->common[COMMON_APPLICABLE_LICENSES];
     if (index == NO_ATTR && rule_class->native && !rule_class->native->analyse)
+        return true;
+    if (index == NO_ATTR && is_inert(rule_class, name))
         return true;
     if (index == NO_ATTR || attr_is_private(&rule_class->attrs[index]))
         return attr_for_argument(call->ev, sym_str(rule_class->name), rule_class->attrs,

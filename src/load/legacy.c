@@ -1,4 +1,4 @@
-/* Globals that only old versions of Bazel have. */
+/* Globals that only old versions of Bazel have, and the way to them that later ones offer. */
 #include "load/builder.h"
 #include "load/loader.h"
 
@@ -94,6 +94,36 @@ static const Builtin builtins[] = {
     {0},
 };
 
+/* ---- native.legacy_globals ---- */
+
+/* Rule sets take their providers from here if they can, and otherwise make ones of their own that
+ * would match none of the built-in rules'. */
+static const char *const legacy_globals[] = {
+    "CcInfo",
+    "CcSharedLibraryHintInfo",
+    "CcSharedLibraryInfo",
+    "JavaInfo",
+    "ProtoInfo",
+    "PyInfo",
+    "PyRuntimeInfo",
+    "cc_common",
+    "cc_proto_aspect",
+    "java_common",
+    "proto_common_do_not_use",
+};
+
+static bool get_legacy_global(Eval *ev, UNUSED Value self, Sym name, Value *result)
+{
+    *result = VALUE_UNSET;
+    for (size_t i = 0; i < ARRAY_LEN(legacy_globals); i++) {
+        if (str_is(sym_str(name), legacy_globals[i]))
+            *result = load_bzl_global(eval_task(ev), sym_str(name));
+    }
+    return !value_is_set(*result) || deferred_realize(eval_task(ev), result, eval_diag(ev));
+}
+
+static const Type legacy_globals_type = {.name = "struct", .get_attr = get_legacy_global};
+
 void legacy_install(Loader *loader)
 {
     static const Str names[] = {STR_INIT("PACKAGE_NAME"), STR_INIT("REPOSITORY_NAME")};
@@ -103,4 +133,6 @@ void legacy_install(Loader *loader)
         scope_define_in_era(loader->build_scope, names[i], variable, ERA_PACKAGE_NAME_VARIABLE);
     }
     scope_define_builtins(loader->bzl_scope, builtins);
+    loader_add_native_in_era(loader, "legacy_globals", namespace_new(&legacy_globals_type),
+                             ERA_LEGACY_GLOBALS);
 }

@@ -108,13 +108,24 @@ static bool declare_from_template(Declaring *d, Str key, Str template)
     return declare(d, sym_intern(key), sym_intern(buf_str(&name)));
 }
 
+/* A built-in rule's template may start with "ROW:", the row of the era table that it needs. */
+static bool is_in_era(Str *template)
+{
+    Str row, rest;
+    EraFeature era;
+    if (!str_cut(*template, ':', &row, &rest) || !era_find_feature(row, &era))
+        return true;
+    *template = rest;
+    return starlark_era_has(era);
+}
+
 static bool declare_implicit(Declaring *d)
 {
     const RuleClass *rule_class = d->rule->rule_class;
     if (rule_class->native) {
         for (Str rest = str_from(rule_class->native->implicit_outputs), template;
              str_next(&rest, ' ', &template);) {
-            if (!declare_from_template(d, template, template))
+            if (is_in_era(&template) && !declare_from_template(d, template, template))
                 return false;
         }
         return true;

@@ -104,6 +104,8 @@ static bool fail_not_visible(Task *task, Str apparent, Sym from, Diag *err)
                  "no repository is visible as '@" STR_FMT "' from the main repository",
                  STR_ARG(apparent));
         diag_fix(err, "add a bazel_dep or a use_repo for it to MODULE.bazel");
+        if (!has_workspace(task) && workspace_find_file(task).len)
+            starlark_era_explain(ERA_WORKSPACE, err);
     }
     RepoNameList visible = {0};
     StrList names = {0};
@@ -129,6 +131,9 @@ bool sources_fail_undeclared(Task *task, Sym name, Diag *err)
     if (workspace_is_complete(workspace)) {
         diag_set(err, "no-such-repository", NO_LOC, "the repository '@%s' is not declared", text);
         diag_fix(err, "declare it in WORKSPACE, or pass --override_repository=%s=FOLDER", text);
+        Str module = path_join(task_arena(task), task_layout(task)->workspace, STR("MODULE.bazel"));
+        if (task_file_kind(task, module) == OS_KIND_FILE)
+            starlark_era_explain(ERA_MODULES, err);
     } else {
         diag_set(err, "no-such-repository", NO_LOC,
                  "the repository '@%s' is used before WORKSPACE declares it", text);

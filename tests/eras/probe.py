@@ -24,10 +24,13 @@ VERSIONS = re.findall(
 
 
 def sides(row):
-    """The nearest version on each side of the flip, with whether the row holds there."""
-    earlier = [v for v in VERSIONS if parse_version(v) < row.flip]
-    later = [v for v in VERSIONS if parse_version(v) >= row.flip]
-    return [((earlier or ["0.15.2"])[-1], row.holds_before), (later[0], not row.holds_before)]
+    """The nearest version on each side of each flip, with whether the row holds there."""
+    found = []
+    for flip, holds_before in [(row.start, False), (row.end, True)]:
+        earlier = ["0.15.2"] + [v for v in VERSIONS if parse_version(v) < flip]
+        later = [v for v in VERSIONS if parse_version(v) >= flip]
+        found += [(earlier[-1], holds_before), (later[0], not holds_before)] if flip else []
+    return found
 
 
 @dataclass

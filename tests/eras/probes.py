@@ -123,6 +123,12 @@ REPO = 'local_repository(name = "r", path = "r")'
 ANALYSE_G = ("build", "--nobuild", "//:g")
 SAY_OK = 'print("<" + "<ok>>")\n'
 
+
+def declares(kind, output):
+    text = f'{SAY_OK}{kind}(name = "g")'
+    return package("ok", FAILS, text, command=("query", "//:" + output), is_explained=False)
+
+
 PACKAGES = {
     "PACKAGE_NAME_VARIABLE": Probe(
         "a/b @",
@@ -137,11 +143,13 @@ PACKAGES = {
     "LOAD_ACROSS_PACKAGES": language(
         "2", FAILS, "y", 'load("//:sub/y.bzl", "y")', {"sub/BUILD": "", "sub/y.bzl": "y = 2"}
     ),
-    "STAR_ARGS_IN_BUILD": package("ok", FAILS, SAY_OK + 'x = [dict(**{"a": 1})]'),
+    "STAR_ARGS_IN_BUILD": package("ok", FAILS, SAY_OK + 'x = len(dict(**{"a": 1}))'),
     "NATIVE_IN_BUILD": package("ok", FAILS, SAY_OK + 'native.filegroup(name = "g")'),
     "LATE_NAMES_IN_BUILD": package(
         "ok", FAILS, SAY_OK + "x = 1 if True else nowhere", is_explained=False
     ),
+    "FULLY_LINKED_ARCHIVE": declares("objc_library", "g_fully_linked.a"),
+    "STRIPPED_TEST": declares("cc_test", "g.stripped"),
     "UNAMBIGUOUS_LABELS": language("@//a:b", "//a:b", 'str(Label("//a:b"))'),
     "GROUPS_NAME_ONE_REPO": package(
         FAILS,
@@ -163,6 +171,7 @@ PACKAGES = {
         command=ANALYSE_G,
         is_explained=False,
     ),
+    "LEGACY_GLOBALS": language("True", FAILS, "native.legacy_globals.CcInfo == CcInfo"),
     "EMPTY_GLOB_FAILS": package(FAILS, "ok", SAY_OK + 'glob(["*.none"])'),
 }
 

@@ -21,6 +21,8 @@ def ask(ws, probe, version, *flags):
         result = ws.run(*args, code=None, env=env)
         return subprocess.CompletedProcess(args, result.code, result.out, result.err)
 
+    if probe.show:
+        ws.run("clean")  # an action outside the sandbox would see what an earlier one left
     shutil.rmtree(ws.root)
     ws.tool = [word for word in ws.tool if word != "--nohome_rc"]
     return probe.ask(ws.root, thyme, flags)
