@@ -25,7 +25,7 @@ typedef struct {
 static bool is_declared(const Check *check, Str path)
 {
     path = path_key(check->arena, path);
-    while (path.len > 1 && !str_map_find(&check->declared, path))
+    while (path_basename(path).len && !str_map_find(&check->declared, path))
         path = path_dirname(path);
     return str_map_find(&check->declared, path) != NULL;
 }

@@ -162,8 +162,8 @@ static bool lies_within(const Place *place, Str path)
     char real[OS_PATH_MAX];
     do
         path = path_dirname(path);
-    while (path.len > 1 && os_real_path(str_cstr(place->arena, path), real) != OS_OK);
-    return path.len > 1 && path_is_under(str_from(real), place->dir, NULL);
+    while (path_basename(path).len && os_real_path(str_cstr(place->arena, path), real) != OS_OK);
+    return path_basename(path).len && path_is_under(str_from(real), place->dir, NULL);
 }
 
 /* An empty name gives an empty path. */

@@ -9,7 +9,9 @@ import time
 
 import pytest
 
-DEEP = "/".join(f"a_package_folder_with_a_long_name_{i}" for i in range(8))
+# This GCC takes no name of 260 characters, so only their folders bring its files past that.
+DEEP = "/".join(f"a_package_folder_with_a_long_name_{i}" for i in range(5))
+DEEPER = f"{DEEP}/{DEEP}"
 
 WRITE = """
 def _write(ctx):
@@ -51,13 +53,20 @@ def assert_does_nothing(result):
 
 
 def test_a_cc_workspace_builds_under_a_space_an_accent_and_long_paths(ws):
-    ws.root = ws.root.rename(ws.scratch / "my wörk space")
+    ws.root = ws.root.rename(ws.scratch / f"my wörk space {'x' * 60}")
     ws.tool = [word for word in ws.tool if not str(word).startswith("--output_user_root")]
     ws.tool.append(f"--output_user_root={on_drive(ws.scratch / 'my résults')}")
     ws.write(
         {
             "BUILD": f"""
-                cc_test(name = "top_test", srcs = ["top_test.cc"], deps = ["//{DEEP}:sum"])
+                cc_test(name = "top_test", srcs = ["top_test.cc"], deps = ["//{DEEP}:sum"],
+                        data = ["//{DEEPER}:data"])
+            """,
+            "write.bzl": WRITE,
+            f"{DEEPER}/BUILD": """
+                load("//:write.bzl", "write")
+                write(name = "data", out = "data.txt", text = "deep",
+                      visibility = ["//visibility:public"])
             """,
             "top_test.cc": f"""
                 #include "{DEEP}/sum.h"
@@ -78,8 +87,9 @@ def test_a_cc_workspace_builds_under_a_space_an_accent_and_long_paths(ws):
             f"{DEEP}/test.cc": '#include "sum.h"\nint main() { return sum(1, 4) != EXPECTED; }\n',
         }
     )
-    assert len(DEEP) > 260
     assert "Executed 2 out of 2 tests: 2 tests pass." in ws.run("test", "//...").text
+    assert len(str(ws.root / DEEP)) > 260 < len(str((ws.root / "bazel-bin" / DEEP).resolve()))
+    assert ws.read(f"bazel-bin/{DEEPER}/data.txt") == "deep"
     again = ws.run("test", "//...")
     assert_does_nothing(again)
     assert "Executed 0 out of 2 tests: 2 tests pass." in again.text

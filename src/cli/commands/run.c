@@ -95,7 +95,7 @@ static bool write_batch_file(Str path, const ExecCommand *command, Diag *err)
     buf_add(&text,
             STR("@echo off\r\nchcp 65001 >nul\r\nsetlocal DisableDelayedExpansion\r\ncd /d "));
     add_batch_path(&text, command->dir);
-    buf_add(&text, STR(" || exit /b\r\n"));
+    buf_add(&text, STR("\r\n"));
     for (size_t i = 0; i < ARRAY_LEN(dropped_variables); i++)
         buf_format(&text, "set %s=\r\n", dropped_variables[i]);
     for (size_t i = 0; i < command->env.count; i++) {

@@ -3,17 +3,16 @@
 #include "os/machine.h"
 #include "os/win32/program.h"
 
-/* CreateProcess takes no long path for a folder, nor do most programs expect to have one. */
-static bool shorten(const WinPath *path, wchar_t out[OS_PATH_MAX + 16])
+/* CreateProcess takes no long path for a folder, nor do most programs expect to have one. So a
+ * long one gets short names, where the volume keeps them. Returns whether it was long. */
+static bool shorten(WinPath *path)
 {
-    win_path_plain(path, out);
-    if (wcslen(out) < MAX_PATH - 1)
-        return true;
-    WinPath brief;
-    DWORD length = GetShortPathNameW(path->text, brief.text, ARRAYSIZE(brief.text));
-    if (length > 0 && length < ARRAYSIZE(brief.text))
-        win_path_plain(&brief, out);
-    return wcslen(out) < MAX_PATH - 1;
+    if (path->length < MAX_PATH)
+        return false;
+    DWORD length = GetShortPathNameW(path->text, path->text, ARRAYSIZE(path->text));
+    if (length > 0 && length < ARRAYSIZE(path->text))
+        path->length = length;
+    return true;
 }
 
 /* ---- The line ---- */
@@ -121,12 +120,12 @@ static OsError add_arguments(const WinPath *program, const char *const *argv, St
     return OS_OK;
 }
 
-static OsError make_line(const WinProgram *found, const char *const *argv, WinCommand *out)
+static OsError make_line(WinProgram *found, const char *const *argv, WinCommand *out)
 {
-    const WinPath *program = &found->file;
+    WinPath *program = &found->file;
     Style style = style_of(program, argv);
-    if (!shorten(program, out->program))
-        wcscpy(out->program, program->text);
+    bool was_long = shorten(program);
+    win_path_plain(program, out->program);
     if (style == STYLE_BATCH) {
         WinPath shell;
         if (!win_find_system_program("cmd.exe", &shell))
@@ -139,6 +138,9 @@ static OsError make_line(const WinProgram *found, const char *const *argv, WinCo
         add_char(out, L'"', quoted);
         add_text(out, out->program);
         add_char(out, L'"', quoted);
+        /* Wine expands the short names of a plain path again, and then starts the wrong file. */
+        if (was_long)
+            wcscpy(out->program, program->text);
     }
     const char *script = found->script[0] ? found->script : NULL;
     const char *const before[] = {"", found->option ? found->option : script,
@@ -212,7 +214,10 @@ OsError win_command_make(const OsCommand *command, WinCommand *out)
         return error;
     WinPath dir;
     WinProgram program;
-    if (win_path(base, ".", &dir) || !shorten(&dir, out->dir))
+    win_path(base, ".", &dir);
+    shorten(&dir);
+    win_path_plain(&dir, out->dir);
+    if (wcslen(out->dir) >= MAX_PATH - 1)
         error = OS_TOO_LONG;
     else if (!(error = win_find_program(command, base, &program)))
         error = make_line(&program, command->argv, out);
