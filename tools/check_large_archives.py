@@ -3,12 +3,14 @@
     python3 -m tools.check_large_archives [--scratch FOLDER] [large | many]
 
 Both need zip64. It takes some minutes and 9 GiB of disk, so CI does not run it. Peak memory is that
-of the largest process, Thyme or one that it starts.
+of the largest process, Thyme or one that it starts, sampled five times a second.
 """
 
 import argparse
+import contextlib
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -52,13 +54,27 @@ KINDS: dict[str, tuple[Callable[[Path], None], int, int]] = {
 }
 
 
+def peak_kib_below(folder: Path) -> int:
+    """The highest peak so far of the processes that work in that folder or below it."""
+    peak = 0
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if (process / "cwd").readlink().is_relative_to(folder):
+                found = re.search(r"VmHWM:\s*(\d+)", (process / "status").read_text())
+                peak = max(peak, int(found[1]) if found else 0)
+    return peak
+
+
 def run_measured(command: list[str], workspace: Path) -> tuple[float, int]:
-    """Seconds and MiB, by GNU time."""
-    report = workspace.parent / "peak"
-    started = time.monotonic()
-    timed = ["time", "--format=%M", f"--output={report}", *command]
-    subprocess.run(timed, cwd=workspace, check=True)
-    return time.monotonic() - started, int(report.read_text()) // 1024
+    """Seconds and MiB. What Thyme starts does not count in its own usage, so all are sampled."""
+    started, peak = time.monotonic(), 0
+    with subprocess.Popen(command, cwd=workspace) as process:
+        while process.poll() is None:
+            peak = max(peak, peak_kib_below(workspace.parent))
+            time.sleep(0.2)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return time.monotonic() - started, peak // 1024
 
 
 def check(kind: str, scratch: Path) -> bool:
@@ -98,7 +114,7 @@ def main() -> int:
     held = True
     for kind in [arguments.kind] if arguments.kind else KINDS:
         with tempfile.TemporaryDirectory(dir=arguments.scratch) as scratch:
-            held &= check(kind, Path(scratch))
+            held &= check(kind, Path(scratch).resolve())
     return 0 if held else 1
 
 

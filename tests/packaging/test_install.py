@@ -71,7 +71,7 @@ def test_pip_and_build_make_one_wheel_that_twine_and_auditwheel_accept(wheels, e
 
 
 def test_thyme_from_a_git_url_builds_the_example(example, scripts):
-    run(scripts / "pip", "install", UNOPTIMIZED, f"thyme-build @ git+{ROOT.as_uri()}")
+    run(scripts / "pip", "install", UNOPTIMIZED, f"git+{ROOT.as_uri()}")
     run(
         scripts / "thyme", "wheel", "-c", "fastbuild", f"--python={scripts / 'python'}", cwd=example
     )
