@@ -57,3 +57,14 @@ def test_clangd_opens_a_source_of_re2(ws):
     done = subprocess.run(argv, cwd=project.root, capture_output=True, text=True)
     assert "Compile command from CDB" in done.stderr
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["abseil", "googletest", "re2", "protobuf", "abseil-2024", "googletest-2025", "re2-2024"],
+)
+def test_doctor_finds_nothing(ws, name):
+    project = projects.corpus_project(name)
+    ws.root = project.root
+    flags = ["--lockfile_mode=off", *project.flags, *project.build_patterns]
+    assert "doctor: 0 errors, 0 warnings" in ws.run("doctor", *flags).err

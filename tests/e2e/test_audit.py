@@ -197,6 +197,13 @@ def test_libraries_that_come_from_elsewhere(ws, library, requires, expected):
     assert names(audit(ws, files, MANYLINUX, requires)) == expected
 
 
+def test_a_parallel_runtime_may_be_one_of_several(ws, fast):
+    shared(ws, "libhelper.so", HELPER, "-Wl,-soname,libtbb.so.12")
+    files = {"tbb/fast.so": shared(ws, "fast.so", USES_HELPER, "-lhelper")}
+    only(audit(ws, files, MANYLINUX), "library-missing")
+    only(audit(ws, {**files, "plain/fast.so": fast}, MANYLINUX), "library-missing", "warning")
+
+
 def test_an_absolute_run_path(ws):
     files = {"pkg/fast.so": shared(ws, "fast.so", INIT, "-Wl,-rpath,$ORIGIN:/opt/build/lib")}
     finding = only(audit(ws, files), "absolute-run-path", "warning")
@@ -260,6 +267,7 @@ ANCIENT = b"from google.protobuf import descriptor as _descriptor\n_descriptor.F
         (CHECKED, ["protobuf ~= 5.29"], None),
         (CHECKED, ["protobuf>=5.28.3", "tensorflow>=2.14"], None),
         (CHECKED, ["protobuf>=5.28.3", 'tensorflow==2.14.1; extra == "tf"'], None),
+        (CHECKED, [], None),
         (CHECKED, ["protobuf>=4"], "warning"),
         (CHECKED, ["Protobuf (<5.0.0dev,>=4.21)"], "error"),
         (CHECKED, ["protobuf==5.27.*"], "error"),
@@ -269,6 +277,7 @@ ANCIENT = b"from google.protobuf import descriptor as _descriptor\n_descriptor.F
         (BUILDER, ["tensorflow<2.12,>=2.10"], "error"),
         (ANCIENT, ["protobuf<=3.20.3"], None),
         (ANCIENT, ["protobuf>=3.6"], "error"),
+        (ANCIENT, ["numpy"], "warning"),
     ],
 )
 def test_generated_code_against_the_runtimes_allowed(ws, code, requires, severity):
@@ -288,6 +297,8 @@ def test_windows_suffix_and_init_function(ws):
     only(audit(ws, {"pkg/quick.pyd": fast}, WINDOWS), "extension-init")
     only(audit(ws, {"pkg/fast.pyd": fast}, "cp311-cp311-win_arm64"), "wrong-platform")
     only(audit(ws, {"pkg/fast.so": fast}), "wrong-platform")
+    both = {"pkg/fast.pyd": fast, "pkg/libhelper.so": shared(ws, "libhelper.so", HELPER)}
+    assert audit(ws, both, "py3-none-any") == []
     only(
         findings(ws, "audit", (ws.root / "fast.dll").rename(ws.root / "fast.so")),
         "extension-suffix",
@@ -318,6 +329,24 @@ def test_windows_dlls_in_the_wheel(ws):
     files["pkg.libs/Helper.dll"] = helper
     only(audit(ws, files, WINDOWS), "library-unreachable")
     assert audit(ws, {**files, "pkg/__init__.py": b"os.add_dll_directory(d)"}, WINDOWS) == []
+
+
+@pytest.mark.parametrize(
+    ("compiler", "flags"),
+    [
+        ("g++", []),
+        pytest.param(MINGW, [], marks=needs_mingw),
+        pytest.param(MINGW, ["-Wa,-mbig-obj"], marks=needs_mingw),
+    ],
+)
+def test_objects_of_two_abis_in_a_static_library(ws, compiler, flags):
+    sources = {"a_long_name_of_a_user.o": 'int f() { return size(""); }', "b.o": "int size(S) { return 0; }"}
+    for abi, (name, source) in enumerate(sources.items()):
+        source = "#include <string>\nusing S = std::string; int size(S);" + source
+        how = {"compiler": compiler.replace("gcc", "g++"), "language": "c++"}
+        compile_to(ws.root / name, source, "-c", f"-D_GLIBCXX_USE_CXX11_ABI={abi}", *flags, **how)
+    subprocess.run(["ar", "rcS", "x.a", *sources], cwd=ws.root, check=True)
+    assert "x.a(a_long_name_of_a_user.o)" in words(only(findings(ws, "audit", "x.a"), "mixed-cxx-abis"))
 
 
 def test_a_lone_library(ws):

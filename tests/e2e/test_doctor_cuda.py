@@ -116,6 +116,9 @@ def test_a_python_that_lacks_what_the_rules_import(ws):
         [str(python), "-m", "pip", "install", package] for package in ("setuptools", "numpy")
     ]
     assert "Problem getting a path" in words(found[2])
+    ws.write({"b/BUILD": "("})
+    assert names(doctor(ws, "//b/...", env=env)) == ["error starlark-syntax"]
+    ws.write({"b/BUILD": ""})
     python_without(ws)
     assert doctor(ws, env=env) == []
 
@@ -125,3 +128,5 @@ def test_a_python_with_no_pipes_for_the_nvcc_wrapper(ws, cuda):
     python_without(ws, "pipes")
     assert doctor(ws, env=fake.machine(ws)) == []
     assert names(doctor(ws, env=ask_for(ws))) == ["error python-module-missing"]
+    ws.write({WRAPPER: "#!/usr/bin/env python1\nimport pipes\n"})
+    assert names(doctor(ws, env=ask_for(ws))) == ["error script-python-missing"]

@@ -14,6 +14,7 @@ import pytest
 
 from tests.conftest import THYME
 from tests.e2e.findings_support import cure, doctor, names, needs_mingw, only, words
+from tests.e2e.test_cc_windows import TOOLCHAIN
 
 NOTHING = {"BUILD": 'filegroup(name = "nothing")'}
 PROGRAM = {"BUILD": 'cc_binary(name = "app", srcs = ["app.c"])', "app.c": "int main(void) {}\n"}
@@ -87,6 +88,26 @@ def test_filters_are_compared_across_files(ws):
     ws.write({**NOTHING, ".bazelrc": rc, "user.rc": "test --test_tag_filters=-gpu"})
     cure(ws, only(doctor(ws), "option-overridden", "warning"))
     assert ws.read("user.rc") == "test --test_tag_filters=-slow,-gpu\n"
+
+
+def test_the_flags_that_bazel_lacks(ws):
+    flags = [
+        "--incompatible_depset_union",
+        "--incompatible_disallow_dict_plus",
+        "--distinct_host_configuration",
+        "--experimental_strict_repo_env=false",
+        "--experimental_strict_action_env",
+        "--experimental_repo_remote_exec",
+        "--nolegacy_whole_archive",
+    ]
+
+    def is_lacking(flag):
+        ws.write({**NOTHING, ".bazelrc": f"build {flag}"})
+        if ws.recording:
+            return "Unrecognized option" in ws.run("build", "--nobuild", code=None).err
+        return "warning flag-of-other-era" in names(doctor(ws))
+
+    ws.agrees(lambda: {flag: is_lacking(flag) for flag in flags})
 
 
 def test_a_flag_that_came_after_the_era(ws):
@@ -219,6 +240,32 @@ def test_gccs_flags_for_clang_cl(ws):
     finding = only(doctor(ws, CLANG_CL), "compiler-flag")
     assert "--copt=/std:c11 --copt=-mavx2" in finding["fix"]["paste"]
     cure(ws, finding, CLANG_CL)
+
+
+GCC_FLAGS = "build --copt=-mavx2\nbuild --cxxopt=-std=gnu++17\nbuild --copt=-Wno-unused\nbuild --copt=-fPIC\n"
+SHARED_FLAGS = "build --copt=-DA --copt=-O2 --copt=-w --copt=-W3 --copt=/arch:AVX --copt=-fp:fast\n"
+
+
+def test_gccs_flags_for_microsofts_compiler(ws):
+    """The toolchain is never run, so the build ends with analysis."""
+    ws.write({**TOOLCHAIN, "BUILD": 'cc_binary(name = "app", srcs = ["app.cc"])', "app.cc": ""})
+    ws.write({".bazelrc": ws.read(".bazelrc") + GCC_FLAGS + SHARED_FLAGS + "build --linkopt=-lws2_32"})
+    found = doctor(ws, ":app")
+    assert {f["subject"]: (f["severity"], f["fix"]["paste"]) for f in found} == {
+        "-mavx2": ("error", "build --copt=/arch:AVX2"),
+        "-std=gnu++17": ("error", "build --cxxopt=/std:c++17"),
+        "-Wno-unused": ("error", "# build --copt=-Wno-unused"),
+        "-fPIC": ("warning", "# build --copt=-fPIC"),
+        "-lws2_32": ("warning", "build --linkopt=ws2_32.lib"),
+    }
+    cure(ws, found, "--nobuild", targets=[":app"])
+
+
+def test_flags_for_microsofts_compiler_where_it_is_not_installed(ws):
+    ws.write({**PROGRAM, ".bazelrc": GCC_FLAGS + SHARED_FLAGS + "build --copt=/arch=AVX"})
+    found = doctor(ws, MINGW + "_msvc")
+    assert [f["name"] for f in found] == ["compiler-flag"] * 5 + ["starlark-fail"]
+    assert "build --copt=/arch:AVX" in [f["fix"]["paste"] for f in found[:5]]
 
 
 @on_x86

@@ -1,11 +1,13 @@
 """`thyme doctor` on extensions, generated code, and the wheels of requirements."""
 
+import shutil
 import subprocess
 import sys
 import zipfile
 
 import pytest
 
+from tests.conftest import ROOT
 from tests.e2e.findings_support import compile_to, cure, doctor, names, needs_mingw, only, words
 
 WINDOWS = "--platforms=@bazel_tools//cross:windows_x86_64"
@@ -131,6 +133,11 @@ def test_a_generator_that_is_yet_to_be_built(ws):
     assert finding["fix"]["place"]["line"] == 3
 
 
+def test_with_no_requirements_any_generator_will_do(ws):
+    generated(ws, "3.8.0")
+    assert doctor(ws) == []
+
+
 def test_the_installed_tensorflow_of_a_custom_op(ws):
     generated(ws, "28.3")
     (ws.scratch / "site/tensorflow_cpu-2.14.1.dist-info").mkdir(parents=True)
@@ -174,3 +181,10 @@ def test_a_requirement_with_no_wheel_for_windows(ws):
 
     ws.write({"pyproject.toml": project("unheard")})
     assert names(doctor(ws, WINDOWS, env=env)) == ["warning no-wheel-for-target"]
+
+
+@pytest.mark.parametrize("name", ["spelling", "wordcount"])
+def test_the_examples_have_no_finding(ws, name):
+    ws.root = ws.scratch / name
+    shutil.copytree(ROOT / "examples" / name, ws.root, ignore=shutil.ignore_patterns("bazel-*", "dist"))
+    assert doctor(ws) == []

@@ -57,7 +57,7 @@ static ExitCode examine(Build *build, const Options *test_options, const Finding
     if (usage_error(faults))
         return console_fail(usage_error(faults));
     doctor_examine(&(DoctorRequest){&inv->layout, inv->options, test_options, build->plan,
-                                    build->code != EXIT_OK},
+                                    build->code ? faults : NULL},
                    findings);
     if (os_interrupted()) {
         invocation_interrupted(&err);

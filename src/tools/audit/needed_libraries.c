@@ -23,6 +23,9 @@ static const char cuda_libraries[] =
     "nvinfer nvjitlink nvrtc";
 static const char cuda_packages[] = "nvidia- cuda torch tensorrt";
 
+/* A package may have an extension for each of these, and try them in turn. */
+static const char parallel_runtimes[] = "libgomp libiomp libomp libtbb tbb libmpi msmpi";
+
 static const char visual_cxx_libraries[] = "msvcp140 vcomp140 concrt140 vccorlib140 mfc140";
 static const char mingw_libraries[] = "libstdc++-6.dll libgcc_s_ libwinpthread-1.dll";
 
@@ -172,6 +175,16 @@ static void suggest_repair(const Artifact *artifact, Finding *f, BinaryFormat fo
     finding_paste(f, NO_LOC, "%s", buf_str(&command).ptr);
 }
 
+static bool may_be_optional(const Artifact *artifact, const Member *member, Str needed, Str key)
+{
+    for (size_t i = 0; starts_with_any(key, parallel_runtimes) && i < artifact->binaries.count; i++) {
+        const Member *other = artifact->binaries.items[i];
+        if (!str_list_has(other->binary.needed, needed) && artifact_is_extension(artifact, other))
+            return artifact_is_extension(artifact, member);
+    }
+    return false;
+}
+
 static void report_missing(Search *search, const Member *member, Str needed, Str key)
 {
     Artifact *artifact = search->artifact;
@@ -201,7 +214,7 @@ static void report_missing(Search *search, const Member *member, Str needed, Str
     } else if (!is_of_the_build &&
                (promises_nothing || starts_with_any(key, visual_cxx_libraries) ||
                 starts_with_any(key, cuda_libraries) ||
-                looks_in_other_packages(artifact, member))) {
+                may_be_optional(artifact, member, needed, key) || looks_in_other_packages(artifact, member))) {
         f->severity = SEVERITY_WARNING;
     }
 }
@@ -226,7 +239,9 @@ static void check_needed(Search *search, const Member *member, Str needed)
     if (is_loaded_by_another || member->installed.len == 0 ||
         (member->binary.format == BINARY_PE && artifact->loads_libraries))
         return;
-    report_unreachable(search, member, found->pointer, is_reached || artifact->loads_libraries);
+    bool may_be_loaded = is_reached || artifact->loads_libraries;
+    if (!may_be_loaded || str_map_add(artifact->arena, &search->reported, key))
+        report_unreachable(search, member, found->pointer, may_be_loaded);
 }
 
 void audit_needed_libraries(Artifact *artifact)

@@ -15,17 +15,20 @@ static Str describe(Arena *arena, BinaryFormat format, Str machine)
                       STR_ARG(machine), binary_format_name(format));
 }
 
-/* A wheel with extensions for several systems may well choose among them. */
+/* A wheel with libraries for several systems may well choose among them. */
 static void check_any(Artifact *artifact)
 {
     const Member *first = NULL;
+    BinaryFormat format = BINARY_UNKNOWN;
     for (size_t i = 0; i < artifact->binaries.count; i++) {
         const Member *member = artifact->binaries.items[i];
-        if (!artifact_is_extension(artifact, member))
+        if (!is_for_a_cpu(member))
             continue;
-        if (first && first->binary.format != member->binary.format)
+        if (format && format != member->binary.format)
             return;
-        first = first ? first : member;
+        format = member->binary.format;
+        if (!first && artifact_is_extension(artifact, member))
+            first = member;
     }
     if (!first)
         return;

@@ -178,8 +178,10 @@ static void check_where(const GeneratedCode *code, Requirements requirements, St
                         Findings *findings)
 {
     ReleaseRange allowed = {0};
+    bool is_required = false; /* otherwise the code may be optional, or get its runtime at a remove */
     for (size_t i = 0; i < requirements.count; i++) {
         const Requirement *r = &requirements.items[i];
+        is_required |= applies(r, marker);
         if (applies(r, marker))
             allowed = range_meet(allowed, allowed_by(r));
     }
@@ -190,7 +192,7 @@ static void check_where(const GeneratedCode *code, Requirements requirements, St
     bool oldest_fails =
         code->runtimes.low.count &&
         !range_is_empty(range_meet(allowed, (ReleaseRange){.high = code->runtimes.low}));
-    if (!none_works && !newest_fails && !oldest_fails)
+    if (!none_works && !newest_fails && !(oldest_fails && is_required))
         return;
 
     Arena *forever = arena_forever();
@@ -200,12 +202,13 @@ static void check_where(const GeneratedCode *code, Requirements requirements, St
         none_works     ? "every protobuf runtime that the requirements allow"
         : newest_fails ? "the protobuf runtime that pip would install"
                        : "older protobuf runtimes that the requirements allow");
-    if (!none_works && !newest_fails)
+    if (!is_required || (!none_works && !newest_fails))
         f->severity = SEVERITY_WARNING;
     diag_note(&f->diag, NO_LOC, "Code from " STR_FMT " needs protobuf%s", STR_ARG(code->generator),
               range_text(forever, code->runtimes).ptr);
     note_requirements(f, requirements, marker);
-
+    if (!is_required)
+        diag_note(&f->diag, NO_LOC, "No requirement limits protobuf");
     offer_requirement(f, code, requirements, marker, protoc_for(allowed));
 }
 

@@ -86,20 +86,31 @@ static Groups groups_of_plan(Exam *exam)
     return groups;
 }
 
-/* With no plan, the compiler is known only if nothing chooses another than the machine's. */
-static void add_group_of_options(Exam *exam, Groups *groups)
+/* With no plan, the compiler is known only if the options name Microsoft's, which need not be
+ * installed, or if nothing chooses another than the machine's. Otherwise this is empty. */
+static Str compiler_of_options(const Exam *exam)
 {
+    StrList platforms = options_list(exam->options, FLAG_PLATFORMS);
+    if (str_is(options_string(exam->options, FLAG_COMPILER), "msvc-cl") ||
+        (platforms.count && str_ends_with(platforms.items[0], STR("msvc"))))
+        return STR("cl");
     static const FlagId choosing[] = {FLAG_PLATFORMS, FLAG_CPU, FLAG_COMPILER, FLAG_CROSSTOOL_TOP,
                                       FLAG_EXTRA_TOOLCHAINS};
     for (size_t i = 0; i < ARRAY_LEN(choosing); i++) {
         if (options_given(exam->options, choosing[i]))
-            return;
+            return STR("");
     }
     Str named = variables_value(&exam->variables, "CC");
-    if (!named.len && str_is(exam_target_os(exam), "windows"))
+    return named.len || str_is(exam_target_os(exam), "windows") ? named : STR("gcc");
+}
+
+static void add_group_of_options(Exam *exam, Groups *groups)
+{
+    Str compiler = compiler_of_options(exam);
+    if (!compiler.len)
         return;
     Group *group = group_of(exam, groups,
-                            &(Compile){.compiler = named.len ? named : STR("gcc"), .is_cxx = true});
+                            &(Compile){.compiler = compiler, .is_cxx = true, .is_msvc_style = str_is(compiler, "cl")});
     static const FlagId lists[] = {FLAG_COPT, FLAG_CXXOPT};
     for (size_t i = 0; i < ARRAY_LEN(lists); i++) {
         StrList words = options_list(exam->options, lists[i]);
@@ -260,7 +271,7 @@ static void check_link_options(Exam *exam, const Compile *like)
 void doctor_compiler_flags(Exam *exam)
 {
     Groups groups = groups_of_plan(exam);
-    if (groups.count == 0 && exam->analysis_failed)
+    if (groups.count == 0 && exam->analysis_faults)
         add_group_of_options(exam, &groups);
     for (size_t i = 0; i < groups.count; i++) {
         const Group *group = &groups.items[i];

@@ -12,7 +12,7 @@ static Str compiler_for(Exam *exam, bool is_for_tool)
             return compile->is_msvc_style ? STR("") : exam_program(exam, compile->compiler);
     }
     Str named = variables_value(&exam->variables, "CC");
-    return exam->analysis_failed ? exam_program(exam, named.len ? named : STR("gcc")) : STR("");
+    return exam->analysis_faults ? exam_program(exam, named.len ? named : STR("gcc")) : STR("");
 }
 
 static StrList lacking(Exam *exam, Str compiler, StrList flags, StrList here)

@@ -15,6 +15,9 @@ void doctor_cuda_host_compiler(Exam *exam)
     const CudaToolkit *toolkit = &exam->cuda->toolkit;
     const Variable *named = variable_find(&exam->variables, VARIABLE);
     Str search_path = variables_value(&exam->variables, "PATH");
+    /* Without TensorFlow's rules, nvcc gets the compiler of the C++ toolchain. */
+    if (!named && exam->cuda->project.search == SEARCH_NONE)
+        named = variable_find(&exam->variables, "CC");
     Compiler host;
     Diag err;
     if (compiler_probe(arena, named ? named->value : STR("gcc"), search_path, &host, &err) &&

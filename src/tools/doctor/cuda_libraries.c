@@ -1,6 +1,7 @@
 /* NCCL, cuDNN and the others: that each header and library is there, of the version asked for, and
  * readable by the workspace's rules. The search and the rules' limits are those of `configure`. */
 #include "base/path.h"
+#include "plan/expand.h"
 #include "tools/configure/cuda.h"
 #include "tools/doctor/cuda.h"
 #include "tools/doctor/fixes.h"
@@ -47,11 +48,21 @@ static void offer_other(Exam *exam, CudaPart part, Finding *f)
     }
 }
 
+/* Rules that have run, and have found their files, have had the last word. */
+static bool rules_are_content(const Exam *exam)
+{
+    StrList repositories = {0};
+    if (exam->plan && !exam->analysis_faults && exam->cuda->project.search != SEARCH_NONE)
+        plan_flatten_strings(exam->arena, exam->plan, plan_info(exam->plan)->repositories, &repositories);
+    return str_list_has(repositories, STR("local_config_cuda"));
+}
+
 void doctor_cuda_libraries(Exam *exam)
 {
     CudaFacts *cuda = exam->cuda;
     if (!cuda)
         return;
+    bool is_settled = rules_are_content(exam);
     CudaChoice choice = {cuda->search, cuda->toolkit};
     for (CudaPart part = cuda->has_toolkit ? 0 : CUDA_CUDNN; part < CUDA_PART_COUNT; part++) {
         Diag err;
@@ -60,10 +71,10 @@ void doctor_cuda_libraries(Exam *exam)
                               part, &choice.parts[part], &err))
             continue;
         choice.parts[part] = (CudaLibrary){0};
-        offer_other(exam, part, finding_adopt(exam->findings, SEVERITY_ERROR, &err));
+        if (!is_settled || part >= CUDA_NCCL)
+            offer_other(exam, part, finding_adopt(exam->findings, SEVERITY_ERROR, &err));
     }
-    /* Rules that have run, and taken these files, have had the last word. */
-    if (exam->analysis_failed || !cuda->project.cuda_rule.path.len || !exam->actions.count) {
+    if (!is_settled) {
         Setup setup = {exam->arena, .variables = &exam->variables, .project = cuda->project,
                        .findings = exam->findings};
         cuda_rules_check(&setup, &choice);

@@ -14,7 +14,7 @@ typedef struct {
     const Options *options;      /* those of the plan */
     const Options *test_options; /* with the `test` lines of the rc files too */
     const Plan *plan;            /* NULL if analysis gave none */
-    bool analysis_failed;
+    const Findings *faults;      /* why analysis failed, or NULL if it did not */
 } DoctorRequest;
 
 /* Stops early if the user interrupts. */

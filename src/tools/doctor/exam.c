@@ -23,7 +23,7 @@ Exam exam_begin(Arena *arena, const DoctorRequest *request, Findings *findings)
 {
     Exam exam = {
         arena,         request->layout,          request->options, request->test_options,
-        request->plan, request->analysis_failed, findings,         variables_of_environment(arena)};
+        request->plan, request->faults, findings,         variables_of_environment(arena)};
     add_variables(&exam, FLAG_ACTION_ENV);
     add_variables(&exam, FLAG_REPO_ENV);
     return exam;
@@ -65,7 +65,7 @@ void exam_gather_actions(Exam *exam)
     for (size_t i = 0; i < requested.count; i++)
         reach_set(&walk, plan_target(plan, requested.items[i])->wanted);
     /* What a failed target would have needed is not known. */
-    for (ActionId id = 1; exam->analysis_failed && id < plan_action_count(plan); id++)
+    for (ActionId id = 1; exam->analysis_faults && id < plan_action_count(plan); id++)
         reach_action(&walk, id);
 
     while (walk.pending.count) {

@@ -26,7 +26,7 @@ typedef struct {
     const Layout *layout;
     const Options *options, *test_options;
     const Plan *plan;
-    bool analysis_failed;
+    const Findings *analysis_faults; /* NULL unless analysis failed */
     Findings *findings;
 
     Variables variables; /* the environment, then --action_env and --repo_env */

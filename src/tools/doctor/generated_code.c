@@ -96,7 +96,7 @@ void doctor_generated_code(Exam *exam)
     for (size_t i = 0; i < exam->files.count; i++) {
         Str path = plan_file_path(exam->plan, exam->files.items[i]), text;
         ActionId producer = plan_file(exam->plan, exam->files.items[i])->producer;
-        if (!str_ends_with(path, STR("_pb2.py")) ||
+        if (!str_ends_with(path, STR("_pb2.py")) || str_find(path, STR("google/protobuf/")) != STR_NPOS ||
             plan_action(exam->plan, producer)->flags & ACTION_FOR_TOOL)
             continue;
         GeneratedCode code = {0};
@@ -121,6 +121,6 @@ void doctor_generated_code(Exam *exam)
     for (size_t i = 0; i < own.count; i++)
         vec_push(exam->arena, &requirements, own.items[i]);
     add_framework(exam, &requirements);
-    for (size_t i = 0; i < codes.count; i++)
+    for (size_t i = 0; i < codes.count && requirements.count > 0; i++)
         protobuf_check_runtime(&codes.items[i], requirements, exam->findings);
 }

@@ -68,19 +68,44 @@ static Str python_of_script(const Exam *exam, Str text)
     return exam_program(exam, str_skip(line, str_rfind_char(line, ' ') + 1));
 }
 
+/* Whether analysis stopped in that script. */
+static bool has_failed(const Exam *exam, const char *script)
+{
+    for (size_t i = 0; exam->analysis_faults && i < exam->analysis_faults->list.count; i++) {
+        const Diag *fault = &exam->analysis_faults->list.items[i]->diag;
+        Note first = {fault->loc, .previous = fault->notes};
+        for (const Note *note = &first; note; note = note->previous) {
+            if (str_ends_with(sym_str(note->loc.file), str_from(script)))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void report_no_python(Exam *exam, Loc script)
+{
+    script.line = 1;
+    Finding *f = finding_add(exam->findings, FINDING_SCRIPT_PYTHON_MISSING, script, sym_str(script.file),
+                             "each CUDA compile runs this script, and PATH has no Python by that name");
+    diag_fix(&f->diag, "activate a virtual environment, or on Debian and Ubuntu run");
+    finding_paste(f, NO_LOC, "sudo apt-get install python-is-python3");
+}
+
 void doctor_python_modules(Exam *exam)
 {
     for (size_t i = 0; i < ARRAY_LEN(imports); i++) {
         bool in_analysis = imports[i].when == IN_ANALYSIS;
         bool applies =
             in_analysis
-                ? exam->analysis_failed && !variable_find(&exam->variables, "TF_PYTHON_CONFIG_REPO")
+                ? has_failed(exam, imports[i].script)
                 : exam->cuda && !str_is(variables_value(&exam->variables, "TF_CUDA_CLANG"), "1");
         Str text;
         Loc loc;
         if (!applies || !find_mention(exam, imports[i].script, imports[i].mention, &text, &loc))
             continue;
         Str python = in_analysis ? python_of_rule(exam, text) : python_of_script(exam, text);
+        if (!python.len && !in_analysis && !str_is(exam_target_os(exam), "windows"))
+            report_no_python(exam, loc);
         Str argv[] = {python, STR("-c"), str_from(question), str_from(imports[i].module)};
         ProbeOutput output;
         Diag ignored;
