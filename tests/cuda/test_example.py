@@ -29,6 +29,7 @@ def test_the_example_becomes_a_wheel_for_just_the_asked_for_gpus(ws, cuda, nccl)
     )
     assert "2.20.5" in table.out
     assert "WARNING" not in ws.run("doctor", "//...").err
+    assert "doctor: 0 errors, 0 warnings" in ws.run("doctor").err
     ws.run("wheel")
 
     (wheel,) = ws.root.glob("dist/gpusum-1.0-cp3*-manylinux*.whl")
