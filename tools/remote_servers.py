@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import shutil
 import socket
+import ssl
 import subprocess
 import threading
 import time
@@ -68,14 +69,18 @@ class Server:
 class Relay:
     """Passes connections on to a port. Each round trip takes `delay` seconds longer."""
 
-    def __init__(self, port: int, delay: float = 0) -> None:
+    def __init__(self, port: int, delay: float = 0, tls: ssl.SSLContext | None = None) -> None:
         self.port, self.delay = port, delay
         self.bytes_until_cut: int | None = None  # in either direction; cuts once
         self.cuts = 0
         self.writers: list[asyncio.StreamWriter] = []
         self.loop = asyncio.new_event_loop()
-        self.server = self.loop.run_until_complete(asyncio.start_server(self.serve, HOST, 0))
-        self.url = f"grpc://{HOST}:{self.server.sockets[0].getsockname()[1]}"
+        self.server = self.loop.run_until_complete(
+            asyncio.start_server(self.serve, HOST, 0, ssl=tls)
+        )
+        self.url = (
+            f"{'grpcs' if tls else 'grpc'}://{HOST}:{self.server.sockets[0].getsockname()[1]}"
+        )
         self.thread = threading.Thread(target=self.loop.run_forever)
 
     def cut(self) -> None:
@@ -95,7 +100,7 @@ class Relay:
     async def pump(self, source: asyncio.StreamReader, to: asyncio.StreamWriter) -> None:
         queue: asyncio.Queue[tuple[float, bytes]] = asyncio.Queue()
         sender = asyncio.create_task(self.send(queue, to))
-        with contextlib.suppress(ConnectionError):
+        with contextlib.suppress(OSError):
             while data := await source.read(1 << 16):
                 if self.bytes_until_cut is not None:
                     self.bytes_until_cut -= len(data)

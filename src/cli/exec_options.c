@@ -92,6 +92,9 @@ bool exec_options_read(const Options *options, ExecOptions *out, Diag *err)
         .has_cluster = options_string(options, FLAG_REMOTE_EXECUTOR).len > 0,
         .downloads = read_downloads(options),
         .download_regexes = options_list(options, FLAG_REMOTE_DOWNLOAD_REGEX),
+        .stamp = options_bool(options, FLAG_STAMP),
+        .workspace_status_command = options_string(options, FLAG_WORKSPACE_STATUS_COMMAND),
+        .embed_label = options_string(options, FLAG_EMBED_LABEL),
         .test = read_test_options(options),
     };
     return exec_check_options(out, err) || locate_flag(options, err);

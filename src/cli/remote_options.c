@@ -114,10 +114,11 @@ static bool read_servers(const Invocation *inv, RemoteOptions *out, Diag *err)
 bool remote_options_read(const Invocation *inv, RemoteOptions *out, Diag *err)
 {
     const Options *options = inv->options;
+    bool is_trial = strcmp(options_command(options), "configure") == 0;
     *out = (RemoteOptions){
         .disk_cache = path_flag(inv, FLAG_DISK_CACHE),
         .cache = options_string(options, FLAG_REMOTE_CACHE),
-        .executor = options_string(options, FLAG_REMOTE_EXECUTOR),
+        .executor = options_string(options, is_trial ? FLAG_REMOTE : FLAG_REMOTE_EXECUTOR),
         .default_properties = options_list(options, FLAG_REMOTE_DEFAULT_EXEC_PROPERTIES),
     };
     if (out->disk_cache.len &&

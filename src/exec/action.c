@@ -187,6 +187,9 @@ static Step visit(Build *build, Task *task)
         return task_fail_missing(build, task, inputs.missing);
     task->shape = shape_of_action(build->shapes, task->id);
     task->inputs = inputs.contents;
+    Str status = status_text(build->status, outputs.items[0]);
+    if (status.len)
+        task->inputs = fingerprint_of(status);
     if (action->kind == ACTION_RUNFILES)
         key_runfiles(build, task, outputs.items[0]);
 

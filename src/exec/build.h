@@ -5,6 +5,7 @@
 
 #include "exec/exec.h"
 #include "exec/settings.h"
+#include "exec/status.h"
 #include "exec/strategy.h"
 #include "exec/work_graph.h"
 #include "plan/shape.h"
@@ -24,6 +25,7 @@ typedef struct {
     Site *site;
     ExecResult *result;
     struct TestRuns *tests;
+    const WorkspaceStatus *status;
 
     FileTable table;
     Journal *journal;

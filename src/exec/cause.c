@@ -43,6 +43,8 @@ static void blame_inputs(Build *build, Cause *cause, const ActionRecord *record,
     for (size_t i = 0; i < all.count; i++) {
         const FileEntry *entry = build->files[all.items[i]];
         const ActionRecord *made = entry->record;
+        if (all.items[i] == build->status->volatile_file)
+            continue;
         if (plan_file(build->plan, all.items[i])->kind != FILE_RUNFILES)
             blame_if_changed(cause, entry, record);
         else if (made && made->ran_ns > record->ran_ns &&

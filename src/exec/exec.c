@@ -33,7 +33,7 @@ bool exec_check_options(const ExecOptions *options, Diag *err)
 }
 
 /* Strategies, jobs and resources are left out: they do not change what is built. */
-static Fingerprint identity_of(const ExecRequest *request)
+static Fingerprint identity_of(const ExecRequest *request, const WorkspaceStatus *status)
 {
     const ExecOptions *options = &request->options;
     const uint8_t choices[] = {EXEC_VERSION,
@@ -44,6 +44,7 @@ static Fingerprint identity_of(const ExecRequest *request)
                                (uint8_t)options->downloads};
     Fingerprint identity = fingerprint_add(plan_id(request->plan), choices, sizeof choices);
     identity = fingerprint_add_str(identity, request->layout->workspace);
+    identity = fingerprint_add_str(identity, status->stable_text);
     for (size_t i = 0; i < options->download_regexes.count; i++)
         identity = fingerprint_add_str(identity, options->download_regexes.items[i]);
     if (!request->run_tests)
@@ -117,8 +118,8 @@ static bool bring_up_to_date(Build *build, Receipt *stale, Str receipts, Diag *e
     if (build->journal)
         ok = journal_close(build->journal, ok ? err : &later) && ok;
     if (ok && !build->incomplete)
-        ok = receipt_write(receipts, identity_of(build->request), &build->table, build->inherited,
-                           test_runs_save(build->arena, build->tests), err);
+        ok = receipt_write(receipts, identity_of(build->request, build->status), &build->table,
+                           build->inherited, test_runs_save(build->arena, build->tests), err);
     file_table_free(&build->table);
     return ok;
 }
@@ -128,7 +129,9 @@ bool exec_run(Arena *arena, const ExecRequest *request, ExecResult *out, Diag *e
     *out = (ExecResult){0};
     const Plan *plan = request->plan;
     Settings settings;
-    if (!settings_parse(arena, &request->options, &settings, err))
+    WorkspaceStatus status;
+    if (!settings_parse(arena, &request->options, &settings, err) ||
+        !status_read(arena, request, &status, err))
         return false;
     Site site = site_of(arena, request);
     TestRuns tests;
@@ -140,7 +143,7 @@ bool exec_run(Arena *arena, const ExecRequest *request, ExecResult *out, Diag *e
         return false;
 
     Str receipts = path_join(arena, request->layout->state, STR("built"));
-    Receipt *receipt = receipt_open(arena, receipts, identity_of(request));
+    Receipt *receipt = receipt_open(arena, receipts, identity_of(request, &status));
     if (receipt && receipt_holds(receipt, site.root)) {
         out->built = list_built(arena, NULL, plan);
         test_runs_restore(&tests, receipt_note(receipt));
@@ -157,7 +160,7 @@ bool exec_run(Arena *arena, const ExecRequest *request, ExecResult *out, Diag *e
         receipt = NULL;
     }
     Arena work = {0};
-    const Build fresh = {&work, request, plan, &settings, &site, out, &tests};
+    const Build fresh = {&work, request, plan, &settings, &site, out, &tests, &status};
     Build build = fresh;
     build.downloads = request->options.downloads;
     ok = ok && bring_up_to_date(&build, receipt, receipts, err);

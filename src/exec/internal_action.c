@@ -124,7 +124,8 @@ bool internal_action_run(Build *build, Task *task, StrList args, U32List inputs,
     Work work = {build, task, &task->job.arena, &task->job.err, action, args, inputs};
     work.output = plan_set_items(build->plan, action->outputs).items[0];
     work.output_path = site_real_path(work.arena, build->site, work.output);
-    Str argument = args.count ? args.items[0] : STR("");
+    Str status = status_text(build->status, work.output);
+    Str argument = status.len ? status : args.count ? args.items[0] : STR("");
     switch (action->kind) {
     case ACTION_WRITE:
         return fs_write(work.output_path, argument, OUTPUT_MODE, work.err);

@@ -51,6 +51,8 @@ static Contents contents_of(const Build *build, FileId file)
     if (kind == FILE_RUNFILES)
         return (Contents){
             *(const Fingerprint *)int_map_find(&build->runfiles_keys, file)->constant};
+    if (file == build->status->volatile_file)
+        return (Contents){0};
     bool missing = kind != FILE_HOST && entry->kind == OS_KIND_ABSENT;
     return (Contents){entry->content, missing ? file : 0};
 }

@@ -37,6 +37,8 @@ typedef struct {
     bool has_cluster;            /* --remote_executor */
     Downloads downloads;
     StrList download_regexes;
+    bool stamp;
+    Str workspace_status_command, embed_label;
     TestOptions test;
 } ExecOptions;
 

@@ -7,7 +7,6 @@
 #include "exec/test_task.h"
 #include "os/machine.h"
 #include "os/process.h"
-#include "os/thread.h"
 
 enum {
     TICK_MS = 100,
@@ -17,12 +16,6 @@ enum {
     UNKNOWN_DURATION_MS = 1000,
     UNKNOWN_MEMORY_MB = 250,
 };
-
-typedef struct JobInbox {
-    OsMutex lock;
-    OsCond filled;
-    Job *first;
-} JobInbox;
 
 /* Tests have their own, so that one held back by --local_test_jobs holds up no action. */
 typedef enum { QUEUE_ACTIONS, QUEUE_TESTS, QUEUE_EXCLUSIVE, QUEUE_SHARED, QUEUE_COUNT } QueueKind;
@@ -44,28 +37,6 @@ typedef struct {
     Diag *err;
     bool broken;
 } Scheduler;
-
-void job_finish(Job *job, SpawnStatus status)
-{
-    JobInbox *inbox = job->inbox;
-    os_mutex_lock(&inbox->lock);
-    job->status = status;
-    job->next = inbox->first;
-    inbox->first = job;
-    os_cond_signal(&inbox->filled); /* before the unlock, after which the inbox may be gone */
-    os_mutex_unlock(&inbox->lock);
-}
-
-static Job *take_finished(JobInbox *inbox)
-{
-    os_mutex_lock(&inbox->lock);
-    if (!inbox->first)
-        os_cond_wait_for(&inbox->filled, &inbox->lock, TICK_MS);
-    Job *first = inbox->first;
-    inbox->first = NULL;
-    os_mutex_unlock(&inbox->lock);
-    return first;
-}
 
 static bool is_test(const Build *build, NodeId node)
 {
@@ -452,7 +423,7 @@ static void run_loop(Scheduler *scheduler)
             cancel_all(&scheduler->running);
         if (build->result->interrupted)
             cancel_all(&scheduler->saving);
-        for (Job *job = take_finished(&scheduler->inbox), *next; job; job = next) {
+        for (Job *job = job_inbox_take(&scheduler->inbox, TICK_MS), *next; job; job = next) {
             next = job->next;
             take_back(scheduler, (Slot *)job);
         }

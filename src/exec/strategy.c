@@ -4,6 +4,28 @@
 #include "os/machine.h"
 
 /* A system that ignores case in the names of files does so in those of variables too. */
+void job_finish(Job *job, SpawnStatus status)
+{
+    JobInbox *inbox = job->inbox;
+    os_mutex_lock(&inbox->lock);
+    job->status = status;
+    job->next = inbox->first;
+    inbox->first = job;
+    os_cond_signal(&inbox->filled); /* before the unlock, after which the inbox may be gone */
+    os_mutex_unlock(&inbox->lock);
+}
+
+Job *job_inbox_take(JobInbox *inbox, uint32_t timeout_ms)
+{
+    os_mutex_lock(&inbox->lock);
+    if (!inbox->first)
+        os_cond_wait_for(&inbox->filled, &inbox->lock, timeout_ms);
+    Job *first = inbox->first;
+    inbox->first = NULL;
+    os_mutex_unlock(&inbox->lock);
+    return first;
+}
+
 static SpawnWord *find_variable(SpawnWords env, Str name)
 {
     for (size_t i = 0; i < env.count; i++) {

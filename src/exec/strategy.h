@@ -4,6 +4,7 @@
 #define THYME_EXEC_STRATEGY_H
 
 #include "exec/site.h"
+#include "os/thread.h"
 #include "store/file_state.h"
 
 /* An argument or a NAME=VALUE. Only the strategy knows the root that it runs a spawn in, so a word
@@ -120,8 +121,18 @@ struct Strategy {
     Runner kind;
 };
 
+/* Where jobs come back. A zeroed one is empty. */
+typedef struct JobInbox {
+    OsMutex lock;
+    OsCond filled;
+    Job *first;
+} JobInbox;
+
 /* Once for each start, from any thread. */
 void job_finish(Job *job, SpawnStatus status);
+
+/* All that have come back, linked by `next`, or NULL if none does in that time. */
+Job *job_inbox_take(JobInbox *inbox, uint32_t timeout_ms);
 
 /* Sets a variable, replacing an earlier one. `word.text` starts with NAME=. */
 void spawn_env_set(Arena *arena, SpawnWords *env, SpawnWord word);

@@ -63,6 +63,12 @@ static bool add_folder(Job *job, Str path, PbActionResult *result, Blobs *blobs)
     merkle_build(arena, files, &folders);
     merkle_list_files(arena, files, blobs);
 
+    /* The Tree holds the folders, but some servers drop a result unless they have each as a blob.
+     */
+    for (size_t i = 0; i < folders.count; i++)
+        if (folders.items[i]->digest.size)
+            vec_push(arena, blobs, folders.items[i]);
+
     PbTree *tree = PB_NEW(arena, Tree, .root = NULL);
     PB_ADD(arena, tree, root, pb_text(vec_pop(&folders)->bytes));
     StrMap seen = {0};

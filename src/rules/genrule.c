@@ -1,6 +1,7 @@
 #include "analysis/rule/expand.h"
 #include "analysis/rule/shell.h"
 #include "analysis/rule/spawn.h"
+#include "analysis/rule/status.h"
 #include "base/path.h"
 #include "rules/plain.h"
 
@@ -47,8 +48,8 @@ static const AttrDef genrule_attrs[GENRULE_ATTR_COUNT] = {
          .doc = "Write to the bin folder, in eras that have a genfiles folder."},
     [GENRULE_OUTPUT_LICENSES] = {"output_licenses", ATTR_STRING_LIST,
                                  .doc = "Has no effect, as in Bazel."},
-    [GENRULE_STAMP] = {"stamp", ATTR_INT, ATTR_REFUSED, "0",
-                       .doc = "Not supported: gives the command the workspace status."},
+    [GENRULE_STAMP] = {"stamp", ATTR_INT, 0, "0",
+                       .doc = "Give the command the workspace status: 1, or -1 for under --stamp."},
     [GENRULE_HEURISTIC_LABEL_EXPANSION] = {"heuristic_label_expansion", ATTR_BOOL, ATTR_REFUSED,
                                            .doc = "Not supported: write $(location LABEL)."},
 };
@@ -154,6 +155,11 @@ static bool expand_command(RuleContext *ctx, const CommandKind *kind, Str *comma
 
 static void add_inputs(RuleContext *ctx, DepsetBuilder *inputs)
 {
+    int64_t stamp = ctx_int(ctx, GENRULE_STAMP);
+    if (stamp > 0 || (stamp < 0 && config_bool(ctx->in.config, FLAG_STAMP))) {
+        depset_add(inputs, ctx_stable_status(ctx));
+        depset_add(inputs, ctx_volatile_status(ctx));
+    }
     DepList srcs = ctx_deps(ctx, GENRULE_SRCS);
     for (size_t i = 0; i < srcs.count; i++)
         depset_add_child(inputs, srcs.items[i]->files);

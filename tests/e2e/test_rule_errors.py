@@ -151,7 +151,6 @@ def test_each_mistake_is_explained_with_its_place(ws):
             [],
             "map_each over the contents of the folder",
         ),
-        ("ctx.info_file", ["--stamp"], "--stamp is not supported"),
     ],
 )
 def test_what_is_not_supported_is_refused_by_name(ws, body, flags, message):

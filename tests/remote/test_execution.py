@@ -1,12 +1,12 @@
 """Remote execution and gRPC caches, on real servers."""
 
-import shutil
+import ssl
 import subprocess
 
 import pytest
 
 from tests.e2e.cache_support import LIST, PROJECT, processes
-from tools.remote_servers import Server
+from tools.remote_servers import Relay, Server
 
 LARGE = {
     "BUILD": """
@@ -141,33 +141,37 @@ def test_the_workers_http_cache(ws, worker):
         ws.run("clean")
 
 
-def test_tls_with_a_client_certificate(ws):
+def test_tls_with_a_client_certificate(ws, worker):
     certificate, key = ws.scratch / "cert.pem", ws.scratch / "key.pem"
     subprocess.run(
-        [
-            shutil.which("openssl"),
-            *["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=cluster.test"],
-        ]
+        ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=cluster.test"]
         + ["-addext", "subjectAltName=DNS:cluster.test", "-out", certificate, "-keyout", key],
         check=True,
         capture_output=True,
     )
-    tls = [
-        f"--tls_certificate={certificate}",
-        f"--tls_private_key={key}",
-        f"--tls_ca_certificate={certificate}",
-    ]
-    with Server("worker", ws.scratch / "worker", *tls) as server:
-        ws.write(
-            {
-                **LARGE,
-                ".bazelrc": f"build --remote_executor=grpcs://127.0.0.1:{server.port} "
-                "--remote_retries=1",
-            }
-        )
-        trust, name = tls[0], "--tls_authority_override=cluster.test"
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=certificate)
+    tls.load_cert_chain(certificate, key)
+    tls.verify_mode = ssl.CERT_REQUIRED
+    tls.set_alpn_protocols(["h2"])
+    with Relay(worker.port, tls=tls) as front:
+        ws.write({**LARGE, ".bazelrc": f"build --remote_executor={front.url} --remote_retries=1"})
+        trust, name = f"--tls_certificate={certificate}", "--tls_authority_override=cluster.test"
         assert "not trusted: self-signed" in ws.run("build", name, ":large", code=34).err
         assert "not trusted: IP address mismatch" in ws.run("build", trust, ":large", code=34).err
         assert "cannot be reached" in ws.run("build", trust, name, ":large", code=34).err
         own = [f"--tls_client_certificate={certificate}", f"--tls_client_key={key}"]
         assert processes(ws.run("build", trust, name, *own, ":large")) == {"remote": 1}
+        assert (ws.root / "bazel-bin/out.bin").read_bytes() == LARGE["in.bin"] * 2
+
+
+def test_configure_checks_the_cluster_and_overrides_pinned_strategies(ws, worker):
+    pins = "build --spawn_strategy=local --genrule_strategy=local"
+    ws.write({**PROJECT, ".bazelrc": f"try-import %workspace%/my.rc\n{pins}\n"})
+    flags = ["configure", "--rc_file=my.rc", "--nocuda", "--remote_header=key=secret"]
+    away = ws.run(
+        *flags, f"--remote=grpc://127.0.0.1:{worker.port + 1}", "--remote_retries=0", code=1
+    )
+    assert "remote-failed" in away.text and not (ws.root / "my.rc").exists()
+    assert "its worker is Linux" in ws.run(*flags, f"--remote={worker.url}").out
+    assert "secret" not in ws.read("my.rc")
+    assert processes(ws.run("build", ":list")) == {"remote": 3}

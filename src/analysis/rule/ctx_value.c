@@ -1,6 +1,7 @@
 #include "analysis/rule/ctx_value.h"
 
 #include "analysis/rule/expand.h"
+#include "analysis/rule/status.h"
 #include "load/label_value.h"
 
 static Value make_actions(RuleContext *ctx)
@@ -69,37 +70,6 @@ static Value make_aspect_ids(RuleContext *ctx)
     return ids;
 }
 
-/* Every rule that asks declares the same action, and the plan keeps one. The content is what
- * Bazel puts in unstamped outputs. */
-static Value make_status_file(RuleContext *ctx, Str name, Str content)
-{
-    if (config_bool(ctx->in.config, FLAG_STAMP)) {
-        eval_fail(ctx->ev, "--stamp is not supported for rules that read " STR_FMT, STR_ARG(name));
-        diag_fix(eval_diag(ctx->ev), "build with --nostamp");
-        return VALUE_UNSET;
-    }
-    const File *file = file_generated(STR("bazel-out"), name, FILE_OUTPUT, NO_LABEL);
-    ActionSpec spec = {.kind = ACTION_WRITE,
-                       .mnemonic = STR("BazelWorkspaceStatusAction"),
-                       .message = STR("Writing file %{output}"),
-                       .outputs = {&file, 1},
-                       .command = {.arena = ctx->arena}};
-    command_add(&spec.command, content);
-    ctx_add_action(ctx, &spec);
-    return value_object(file);
-}
-
-static Value make_info_file(RuleContext *ctx)
-{
-    return make_status_file(ctx, STR("stable-status.txt"),
-                            STR("BUILD_EMBED_LABEL \nBUILD_HOST redacted\nBUILD_USER redacted\n"));
-}
-
-static Value make_version_file(RuleContext *ctx)
-{
-    return make_status_file(ctx, STR("volatile-status.txt"), STR("BUILD_TIMESTAMP 0\n"));
-}
-
 /* The most used come first. */
 static const Member ctx_members[] = {
     {"actions", make_actions},
@@ -120,12 +90,12 @@ static const Member ctx_members[] = {
     {"features", make_features},
     {"fragments", ctx_make_fragments},
     {"genfiles_dir", ctx_make_genfiles_dir},
-    {"info_file", make_info_file},
+    {"info_file", ctx_stable_status},
     {"split_attr", ctx_make_split_attr},
     {"super", ctx_make_super},
     {"toolchains", ctx_make_toolchains},
     {"var", ctx_variables},
-    {"version_file", make_version_file},
+    {"version_file", ctx_volatile_status},
     {"workspace_name", make_workspace_name},
     {0},
 };

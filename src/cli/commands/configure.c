@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/findings_io.h"
+#include "cli/remote_options.h"
 #include "os/machine.h"
 
 enum { MAX_ANSWER = 64 };
@@ -132,6 +133,7 @@ ExitCode command_configure(Invocation *inv)
     Findings findings;
     Diag err;
     if (!gather_variables(inv, &request.variables, &err) ||
+        !remote_options_read(inv, &request.remote, &err) ||
         !findings_begin(&findings, options, &err))
         return console_fail(&err);
     if (options_string(options, FLAG_RC_FILE).len)

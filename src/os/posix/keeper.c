@@ -15,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -75,7 +76,8 @@ bool keeper_receive(int channel, void *into, size_t size, int files[2])
     return true;
 }
 
-/* The keeper gets a session of its own, so that a signal to its owner's group spares it. */
+/* The keeper gets a process group of its own, so that a signal to its owner's spares it. It stays
+ * in the session, as Linux shares the cores out by sessions before it heeds `nice`. */
 static int spawn_self(int channel, pid_t *pid)
 {
     posix_spawn_file_actions_t files;
@@ -89,7 +91,7 @@ static int spawn_self(int channel, pid_t *pid)
     posix_spawnattr_t settings;
     posix_spawnattr_init(&settings);
     posix_spawnattr_setsigdefault(&settings, &all);
-    posix_spawnattr_setflags(&settings, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(&settings, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
 
     char *argv[] = {KEEPER_NAME, NULL};
     int error = posix_spawn(pid, "/proc/self/exe", &files, &settings, argv, environ);
@@ -285,8 +287,19 @@ static void wake(int signal)
     (void)signal;
 }
 
+/* A command that asks for a password then fails, where it would be stopped for good. */
+static void leave_terminal(void)
+{
+    int terminal = open("/dev/tty", O_RDWR | O_NOCTTY | O_CLOEXEC);
+    if (terminal < 0)
+        return;
+    ioctl(terminal, TIOCNOTTY);
+    close(terminal);
+}
+
 static void serve(void)
 {
+    leave_terminal();
     prctl(PR_SET_NAME, "thyme-keeper");
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = wake}, NULL);

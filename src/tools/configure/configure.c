@@ -6,8 +6,9 @@
 
 /* In the order of the table's rows and the file's lines. A step may use what earlier ones found. */
 static void (*const steps[])(Setup *) = {
-    configure_python, configure_visual_studio, configure_compiler, configure_bash,
-    configure_cpu,    configure_framework,     configure_cuda,     configure_script_options,
+    configure_python,  configure_visual_studio, configure_compiler, configure_bash,
+    configure_cpu,     configure_framework,     configure_cuda,     configure_script_options,
+    configure_cluster,
 };
 
 static bool write_too(Setup *setup, const char *name, Str text, Diag *err)

@@ -6,6 +6,7 @@
 #include "base/layout.h"
 #include "options/parse.h"
 #include "probe/variables.h"
+#include "remote/options.h"
 #include "tools/finding.h"
 
 typedef struct {
@@ -13,6 +14,8 @@ typedef struct {
     const Options *options;
     Variables variables; /* the environment, then the command line; paths are absolute */
     Str rc_file;         /* absolute, or empty for the workspace's own */
+
+    RemoteOptions remote; /* its executor is that of --remote */
 
     /* Asks the user, and gives an index. NULL if there is nobody to ask. */
     size_t (*choose)(Str question, StrList answers);

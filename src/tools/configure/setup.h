@@ -32,6 +32,7 @@ void configure_cpu(Setup *setup);
 void configure_framework(Setup *setup);
 void configure_cuda(Setup *setup);
 void configure_script_options(Setup *setup);
+void configure_cluster(Setup *setup);
 
 /* Adds a row, for the caller to fill. It is valid until the next one. */
 Found *setup_row(Setup *setup, const char *name);
