@@ -162,7 +162,7 @@ def test_what_bazel_itself_depends_on_raises_versions(ws, registry):
         ('bazel_dep(name = "c", version = "1..2")', "'1..2' is not a version"),
         ('bazel_dep(name = "c", version = "1")\n' * 2, "2:10: this module uses the name '@c'"),
         ('register_toolchains("//:a")\nmodule()', "2:7: module() can be called only once"),
-        ('module(bazel_compatibility = [">=8.0.0"])', "needs Bazel >=8.0.0"),
+        ('module(bazel_compatibility = [">=10.0.0"])', "needs Bazel >=10.0.0"),
         ('load("//:a.bzl", "a")', "MODULE.bazel:1:1"),
         ('include("//:self.MODULE.bazel")', "does a file include itself?"),
         ('use_extension("@x//:a.bzl", "a")', "1:14: an extension cannot come from '@x'"),

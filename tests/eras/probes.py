@@ -450,10 +450,9 @@ REPOSITORIES = {
 # ---- Python ----
 
 
-def program(holds, otherwise, attrs, *flags, **more):
+def program(holds, otherwise, attrs):
     text = f'{SAY_OK}py_binary(name = "g", srcs = ["g.py"], {attrs})'
-    more.setdefault("command", (*ANALYSE_G, *flags))
-    return package(holds, otherwise, text, {"g.py": ""}, **more)
+    return package(holds, otherwise, text, command=ANALYSE_G)
 
 
 PYTHON = {
@@ -467,12 +466,13 @@ PYTHON = {
         'config_setting(name = "three", '
         'flag_values = {"@bazel_tools//tools/python:python_version": "PY3"})',
     ),
-    "PYTHON_TOOLCHAINS": program(
-        "0",
-        "1",
-        "",
-        command=("build", "--python_path=/my/own/python", "//:g"),
-        show='echo "<<$(grep -c -m1 /my/own/python bazel-bin/g)>>"',
+    "PYTHON_TOOLCHAINS": package(
+        FAILS,
+        "ok",
+        f'{SAY_OK}py_binary(name = "g", srcs = ["g.py"])\n'
+        'py_runtime(name = "r", files = [], interpreter_path = "/bin/sh", python_version = "PY3")',
+        command=(*ANALYSE_G, "--python_top=//:r"),
+        is_explained=False,
     ),
     "PY2_IS_REFUSED": program(FAILS, "ok", 'python_version = "PY2"'),
     "LEGACY_PY_PROVIDER": rule(

@@ -1,38 +1,24 @@
-"""The rule sets that Bazel declares for every WORKSPACE. These forward to the built-in rules."""
+"""@rules_proto, which Bazel declares for every WORKSPACE. This one forwards to the built-in rules."""
 
-_JAVA_RULES = "binary import library lite_proto_library package_configuration plugin proto_library runtime test toolchain"
+# A file cannot read a global that it also defines.
+_BUILT_IN = "built_in = struct(ProtoInfo = ProtoInfo, proto_common = proto_common)\n"
 
-def _forward(rules, symbols):
-    lines = ["def %s(**attrs):\n    native.%s(**attrs)\n" % (rule, rule) for rule in rules]
-    return "\n".join(['load(":native.bzl", %s = "kept_%s")' % ("_" + name, name) for name in symbols] +
-                     lines + ["%s = _%s" % (name, name) for name in symbols]) + "\n"
+_DEFS = """\
+load(":built_in.bzl", "built_in")
 
-def _forwarding_repository_impl(ctx):
-    package = ctx.attr.package + "/"
-    ctx.file("BUILD", executable = False)
-    ctx.file(package + "BUILD", executable = False)
+ProtoInfo = built_in.ProtoInfo
+proto_common = built_in.proto_common
 
-    # A file cannot read a global that it also defines.
-    ctx.file(package + "native.bzl", "".join(["kept_%s = %s\n" % (name, name) for name in ctx.attr.symbols]), executable = False)
-    ctx.file(package + "defs.bzl", _forward(ctx.attr.rules, ctx.attr.symbols), executable = False)
-    for rule in ctx.attr.rules:
-        ctx.file(package + rule + ".bzl", _forward([rule], []), executable = False)
+def proto_lang_toolchain(**attrs):
+    native.proto_lang_toolchain(**attrs)
 
-_forwarding_repository = repository_rule(
-    _forwarding_repository_impl,
-    attrs = {"package": attr.string(), "rules": attr.string_list(), "symbols": attr.string_list()},
-)
+def proto_library(**attrs):
+    native.proto_library(**attrs)
+"""
 
-def default_repositories():
-    _forwarding_repository(
-        name = "rules_java",
-        package = "java",
-        rules = ["java_" + name for name in _JAVA_RULES.split(" ")],
-        symbols = ["JavaInfo", "java_common"],
-    )
-    _forwarding_repository(
-        name = "rules_proto",
-        package = "proto",
-        rules = ["proto_lang_toolchain", "proto_library"],
-        symbols = ["ProtoInfo", "proto_common"],
-    )
+def _default_rules_proto_impl(ctx):
+    files = {"BUILD": "", "proto/BUILD": "", "proto/built_in.bzl": _BUILT_IN, "proto/defs.bzl": _DEFS}
+    for name, text in files.items():
+        ctx.file(name, text, executable = False)
+
+default_rules_proto = repository_rule(_default_rules_proto_impl)

@@ -1,0 +1,5 @@
+"""The built-in ProguardSpecInfo."""
+
+load("//java/private:built_in.bzl", "built_in")
+
+ProguardSpecInfo = built_in.ProguardSpecInfo
