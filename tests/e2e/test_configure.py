@@ -54,6 +54,14 @@ def test_a_machine_without_cuda_gets_its_python_compiler_and_cpu(ws):
     assert "PYTHON_BIN_PATH" in ws.read(RC) and "CUDA" not in ws.read(RC)
 
 
+def test_the_python_that_was_named_runs_programs(ws):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", ws.scratch / "e v"], check=True)
+    ws.write({"BUILD": 'py_binary(name = "p", srcs = ["p.py"])'})
+    ws.write({"p.py": "import sys\nprint(sys.prefix)"})
+    configure(ws, "--python=../e v/bin/python")
+    assert ws.run("run", ":p").out == f"{ws.scratch}/e v\n"
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_toolkit_is_found_in_each_layout(ws, layout):
     root = toolkit(ws.scratch / "cuda", layout=layout)

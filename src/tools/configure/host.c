@@ -66,6 +66,8 @@ void configure_python(Setup *setup)
         write_library_path(setup);
     if (project_mentions(script, "--python_path"))
         setup_flag(setup, "build", "python_path", python->executable);
+    if (asked && !setup_speaks_as_tensorflow(setup))
+        setup_flag(setup, "build", "python", python->runs_here ? python->executable : asked->value);
     if (python->major == 2 && project_mentions(script, "--host_force_python"))
         setup_line(setup, "build --host_force_python=PY2");
 }

@@ -47,7 +47,7 @@ void setup_flag(Setup *setup, const char *section, const char *flag, Str value)
 }
 
 /* --action_env is all that old versions of Bazel have, and TensorFlow's actions read it too. */
-static bool speaks_as_tensorflow(const Setup *setup)
+bool setup_speaks_as_tensorflow(const Setup *setup)
 {
     return setup->project.search != SEARCH_NONE || setup->project.framework_rule.path.len ||
            project_mentions(setup->project.script, "action_env") ||
@@ -60,7 +60,7 @@ void setup_variable(Setup *setup, const char *name, Str value)
         return;
     vec_push(setup->arena, &setup->written, (Variable){str_from(name), value});
     const char *quoted = rc_file_quote(setup->arena, value, true).ptr;
-    if (!speaks_as_tensorflow(setup)) {
+    if (!setup_speaks_as_tensorflow(setup)) {
         setup_line(setup, "common --repo_env %s=%s", name, quoted);
         return;
     }

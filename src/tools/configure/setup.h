@@ -50,6 +50,9 @@ void setup_variable(Setup *setup, const char *name, Str value);
 /* A variable that holds yes or no. Any other value is an error. */
 bool setup_switch(Setup *setup, const char *name, bool otherwise);
 
+/* Whether the file is one that a script like TensorFlow's would write, and Bazel may read. */
+bool setup_speaks_as_tensorflow(const Setup *setup);
+
 void setup_fail(Setup *setup, const Diag *err);
 bool setup_failed(const Setup *setup);
 bool setup_on_windows(void);
