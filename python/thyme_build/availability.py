@@ -137,6 +137,8 @@ def availability(request: Message) -> Message:
     """pip reads markers as if for this machine, so it gets one level of dependencies at a time."""
     target = target_of(request["os"], request["cpu"], request["python"])
     python = target.environment["python_version"]
+    is_usual = (request["os"], request["cpu"]) == ("linux", "x86_64")
+    other = target_of("windows" if is_usual else "linux", "x86_64", python)
     own = [Requirement(text) for text in request["requirements"]]
     level = [Need(r, i, []) for i, r in enumerate(own) if applies(r, target, set())]
     seen: set[tuple[str, frozenset[str]]] = set()
@@ -153,7 +155,7 @@ def availability(request: Message) -> Message:
                 "index": need.index,
                 "chain": [*need.chain, need.text],
                 "said": said,
-                "has_host_wheel": not ask_pip([need.text], [], python)[1],
+                "has_other_wheel": not ask_pip([need.text], other.tags, python)[1],
                 "marked": marked(request["requirements"][need.index], target.elsewhere),
             }
             for need, said in absent
@@ -166,4 +168,4 @@ def availability(request: Message) -> Message:
             for requirement in map(Requirement, metadata.get("requires_dist", []))
             if applies(requirement, target, need.requirement.extras)
         ]
-    return {"absent": rows, "platform": target.tags[0], "python": python}
+    return {"absent": rows, "platform": target.tags[0], "other": other.tags[0], "python": python}

@@ -340,13 +340,18 @@ def test_windows_dlls_in_the_wheel(ws):
     ],
 )
 def test_objects_of_two_abis_in_a_static_library(ws, compiler, flags):
-    sources = {"a_long_name_of_a_user.o": 'int f() { return size(""); }', "b.o": "int size(S) { return 0; }"}
+    sources = {
+        "a_long_name_of_a_user.o": 'int f() { return size(""); }',
+        "b.o": "int size(S) { return 0; }",
+    }
     for abi, (name, source) in enumerate(sources.items()):
         source = "#include <string>\nusing S = std::string; int size(S);" + source
         how = {"compiler": compiler.replace("gcc", "g++"), "language": "c++"}
         compile_to(ws.root / name, source, "-c", f"-D_GLIBCXX_USE_CXX11_ABI={abi}", *flags, **how)
     subprocess.run(["ar", "rcS", "x.a", *sources], cwd=ws.root, check=True)
-    assert "x.a(a_long_name_of_a_user.o)" in words(only(findings(ws, "audit", "x.a"), "mixed-cxx-abis"))
+    assert "x.a(a_long_name_of_a_user.o)" in words(
+        only(findings(ws, "audit", "x.a"), "mixed-cxx-abis")
+    )
 
 
 def test_a_lone_library(ws):
@@ -396,9 +401,9 @@ def test_text_silencing_and_exit_codes(ws, fast):
         ws.run("audit", "--silence=extension-init:quick", wheel, code=1).err
     )
     ws.write({".bazelrc": "audit --silence=extension-init"})
-    ws.run("audit", wheel)
+    assert "2 silenced" in ws.run("audit", "pkg-*.whl").err
     assert "'extension-init'" in ws.run("audit", "--silence=extension-int", wheel, code=2).err
-    for wrong in ([], ["absent.whl"], ["."]):
+    for wrong in ([], ["absent.whl"], ["absent*.whl"], ["."]):
         ws.run("audit", *wrong, code=2)
 
 

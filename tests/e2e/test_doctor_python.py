@@ -1,8 +1,6 @@
 """`thyme doctor` on extensions, generated code, and the wheels of requirements."""
 
 import shutil
-import subprocess
-import sys
 import zipfile
 
 import pytest
@@ -165,10 +163,7 @@ def publish(folder, name, tag, *requires):
 
 def test_a_requirement_with_no_wheel_for_windows(ws):
     folder = ws.scratch / "wheels"
-    here = subprocess.check_output(
-        [sys.executable, "-c", "import sysconfig as s; print(s.get_platform())"], text=True
-    )
-    publish(folder, "records", "py3-none-" + here.strip().replace("-", "_"))
+    publish(folder, "records", "py3-none-manylinux_2_28_x86_64")
     publish(folder, "loader", "py3-none-any", "records")
     publish(folder, "careful", "py3-none-any", 'records; sys_platform != "win32"')
     ws.write({"BUILD": 'filegroup(name = "a")', "pyproject.toml": project("careful", "loader>=1")})
@@ -186,5 +181,7 @@ def test_a_requirement_with_no_wheel_for_windows(ws):
 @pytest.mark.parametrize("name", ["spelling", "wordcount"])
 def test_the_examples_have_no_finding(ws, name):
     ws.root = ws.scratch / name
-    shutil.copytree(ROOT / "examples" / name, ws.root, ignore=shutil.ignore_patterns("bazel-*", "dist"))
+    shutil.copytree(
+        ROOT / "examples" / name, ws.root, ignore=shutil.ignore_patterns("bazel-*", "dist")
+    )
     assert doctor(ws) == []

@@ -17,12 +17,14 @@ static Str python_version(Exam *exam)
                : STR("");
 }
 
-static void report_absent(Exam *exam, const json_t *row, Str platform, Str version)
+static void report_absent(Exam *exam, const json_t *row, const json_t *answer)
 {
+    Str platform = answer_text(answer, "platform"), other = answer_text(answer, "other");
+    Str version = answer_text(answer, "python");
     const Requirement *own =
         &exam->project->requirements.items[json_integer_value(json_object_get(row, "index"))];
     StrList chain = answer_texts(row, "chain");
-    bool is_certain = json_is_true(json_object_get(row, "has_host_wheel"));
+    bool is_certain = json_is_true(json_object_get(row, "has_other_wheel"));
     Finding *f = finding_add(exam->findings, FINDING_NO_WHEEL_FOR_TARGET, own->loc,
                              vec_last(&chain), "%s has no wheel for %s and Python %s",
                              vec_last(&chain).ptr, platform.ptr, version.ptr);
@@ -32,14 +34,15 @@ static void report_absent(Exam *exam, const json_t *row, Str platform, Str versi
     diag_note(&f->diag, NO_LOC, "pip says: %s", answer_text(row, "said").ptr);
     if (!is_certain) {
         f->severity = SEVERITY_WARNING;
-        diag_note(&f->diag, NO_LOC,
-                  "It has none for this machine either: it may come only as source, or the index "
-                  "be out of reach");
+        diag_note(
+            &f->diag, NO_LOC,
+            "It has none for %s either: it may come only as source, or the index be out of reach",
+            other.ptr);
         diag_fix(&f->diag,
                  "check that it installs there, or put a wheel in a folder of PIP_FIND_LINKS");
         return;
     }
-    diag_note(&f->diag, NO_LOC, "It has one for this machine");
+    diag_note(&f->diag, NO_LOC, "It has one for %s", other.ptr);
     Str marked = answer_text(row, "marked");
     const char *lead = "choose a version that has one, or if the project can do without it there, ";
     /* The marker needs the quotes that the line does not use. */
@@ -79,6 +82,6 @@ void doctor_target_wheels(Exam *exam)
         "the wheels of the requirements");
     const json_t *rows = json_object_get(answer, "absent"), *row;
     for (size_t i = 0; (row = json_array_get(rows, i)); i++)
-        report_absent(exam, row, answer_text(answer, "platform"), answer_text(answer, "python"));
+        report_absent(exam, row, answer);
     json_decref(answer);
 }
