@@ -4,8 +4,6 @@
 #include "load/label_value.h"
 #include "load/loader.h"
 
-#include <stdlib.h>
-
 static struct {
     OsOnce once;
     Label public_label, private_label;
@@ -32,30 +30,22 @@ Value visibility_private(void)
     return known.private_list;
 }
 
-static int compare_labels(const void *a, const void *b)
-{
-    return label_compare(*(const Label *)a, *(const Label *)b);
-}
-
 Value visibility_with(Value labels, PackageId home)
 {
     os_once(&known.once, make_known);
     ValueSpan items = sequence_items(labels);
-    ArenaMark scratch = scratch_begin(NULL);
-    Label *all = ARENA_ARRAY(scratch.arena, Label, items.count + 1);
-    bool is_public = false;
-    for (size_t i = 0; i < items.count; i++)
-        is_public |=
-            value_as_label(items.items[i], &all[i]) && label_equal(all[i], known.public_label);
-    all[items.count] = label_make(home, SYM("__pkg__"));
-    qsort(all, items.count + 1, sizeof *all, compare_labels);
-
-    Value list = is_public ? known.public_list : list_new(heap_frozen(), NULL, 0);
-    for (size_t i = 0; !is_public && i <= items.count; i++) {
-        if (!label_equal(all[i], known.private_label) && !(i && label_equal(all[i], all[i - 1])))
-            list_append(heap_frozen(), list, label_value(all[i]));
+    Label own = label_make(home, SYM("__pkg__")), label;
+    Value list = list_new(heap_frozen(), NULL, 0);
+    bool has_own = false;
+    for (size_t i = 0; i < items.count && value_as_label(items.items[i], &label); i++) {
+        if (label_equal(label, known.public_label))
+            return known.public_list;
+        if (!label_equal(label, known.private_label))
+            list_append(heap_frozen(), list, items.items[i]);
+        has_own |= label_equal(label, own);
     }
-    arena_release(scratch);
+    if (!has_own)
+        list_append(heap_frozen(), list, label_value(own));
     return list;
 }
 

@@ -27,7 +27,7 @@ bool package_group_lists(const PackageGroup *group, PackageId package);
 Value visibility_public(void);
 Value visibility_private(void);
 
-/* A frozen, sorted list that also admits `home`. `labels` may be unset. */
+/* A frozen list that also admits `home`. `labels` may be unset. */
 Value visibility_with(Value labels, PackageId home);
 
 /* Refuses a label in //visibility other than those two. */

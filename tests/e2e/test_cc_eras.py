@@ -124,6 +124,19 @@ def test_the_detected_toolchain_and_the_starlark_api_follow_the_era(ws, version)
     ws.agrees(result.prints)
 
 
+@pytest.mark.parametrize("version", ["0.26.1", "4.2.2"])
+def test_a_library_of_headers_has_a_place_in_the_link_order_from_bazel_4(ws, version):
+    use_version(ws, version)
+    build = """
+        [cc_library(name = name, srcs = ["empty.c"]) for name in ["x", "y"]]
+        cc_library(name = "headers", deps = [":x"])
+        cc_library(name = "all", deps = [":headers", ":y", ":x"])
+        cc_binary(name = "app", srcs = ["main.c"], deps = [":all"])
+        """
+    ws.write({"BUILD": build, "empty.c": "", "main.c": "int main(void) { return 0; }"})
+    ws.agrees(lambda: re.findall(r"_objs/(\w+)", commands_run(ws.run(*BUILD, ":app"))["app"]))
+
+
 def test_from_bazel_8_the_standard_is_cxx_17(ws):
     """CXX_17. Bazel 8 leaves detection to @rules_cc, which has this default."""
     ws.write(SOURCES)
