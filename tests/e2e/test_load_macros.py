@@ -1,4 +1,4 @@
-"""Symbolic macros, subrules and rules that extend others, compared with Bazel 8."""
+"""Symbolic macros, subrules and rules that extend others, and more of Bazel 8 and 9."""
 
 from textwrap import dedent
 
@@ -211,6 +211,17 @@ SUBRULES = {
 }
 
 
+def test_a_subrule_brings_its_own_dependencies(ws):
+    ws.write(SUBRULES)
+    assert ws.run("build", ":uses").prints() == [
+        '["toolchains"]',
+        'inner subrule_ctx //:uses data.txt ["@@//d:data"]',
+        "make FilesToRunProvider False True",
+    ]
+    assert ws.read("bazel-bin/uses.txt") == "made\n"
+    assert "calls the subrule inner, but does not" in ws.run("build", ":undeclared", code=1).err
+
+
 def test_an_aspect_calls_a_subrule(ws):
     ws.write(SUBRULES)
     expected = 'inner subrule_ctx //:plain data.txt ["@@//d:data"]'
@@ -310,6 +321,57 @@ def test_bazel_9_names_the_load_that_a_rule_needs(ws):
     assert load in ws.run("build", ":a", code=1).err
     ws.write({"BUILD": load + '\ncc_library(name = "a", srcs = ["a.c"])', "a.c": ""})
     ws.run("build", ":a")
+
+
+def test_what_rule_sets_use_when_the_version_is_9(ws):
+    use_version(ws, "9.0.0")
+    ws.write(
+        {
+            "MODULE.bazel": """
+                flag_alias(name = "unused", starlark_flag = "//:flag")
+                use_repo(use_extension("//:defs.bzl", "extension"), "made")
+                """,
+            "defs.bzl": """
+                def _repo(ctx):
+                    ctx.file("BUILD", 'exports_files(["BUILD"])')
+                    return ctx.repo_metadata(reproducible = True)
+
+                repo = repository_rule(_repo)
+
+                def _extension(ctx):
+                    print("fact", ctx.facts.get("absent"))
+                    repo(name = "made")
+                    return ctx.extension_metadata(facts = {"a": 1})
+
+                extension = module_extension(_extension)
+
+                def _thing(ctx):
+                    out, link = ctx.actions.declare_file("out"), ctx.actions.declare_symlink("link")
+                    ctx.actions.write(out, "", mnemonic = "Mine")
+                    ctx.actions.symlink(output = link, target_path = "out", target_type = "file")
+                    print(ctx.package_relative_label(":x"), len(ctx.configuration.short_id),
+                          ctx.attr.dep.label.name)
+                    return [DefaultInfo(files = depset([out, link]))]
+
+                thing = rule(
+                    _thing,
+                    attrs = {"dep": attr.label(cfg = config.none(), allow_files = True),
+                             "same": attr.label(cfg = config.target())},
+                )
+                """,
+            "BUILD": """
+                load(":defs.bzl", "thing")
+                package(default_visibility = ["//x:__pkg__"])
+                print(package_default_visibility())
+                thing(name = "thing", dep = "@made//:BUILD")
+                """,
+        }
+    )
+    assert ws.run("build", ":thing").prints() == [
+        "//:x 7 BUILD",
+        '[Label("//x:__pkg__"), Label("//:__pkg__")]',
+        "fact None",
+    ]
 
 
 def test_a_toolchain_can_need_the_target_platform_to_run_on(ws):
