@@ -39,7 +39,8 @@ static bool has(const Configured *platform, const char *setting, const char *val
 
 bool platform_is_windows(const Configured *platform)
 {
-    return platform && has(platform, "os", "windows");
+    return platform &&
+           platform_has_constraint(platform, label_from_literal("@@platforms//os:windows"));
 }
 
 static Str name_of_platform(Task *task, const Config *config)

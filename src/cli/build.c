@@ -182,12 +182,35 @@ static void close_remote(Build *build)
     build->request.shared = (SharedStrategies){0};
 }
 
+/* It is no error: a script runs anywhere, and the kernel may know an emulator. */
+static void warn_of_foreign_programs(const Build *build)
+{
+    const PlanInfo *info = plan_info(build->plan);
+    Str os = plan_str(build->plan, info->os), cpu = plan_str(build->plan, info->cpu);
+    bool is_other_os = os.len && !str_is(os, os_name());
+    if ((build->goal != GOAL_TEST && build->goal != GOAL_RUN) ||
+        options_given(build->inv->options, FLAG_RUN_UNDER) ||
+        options_given(build->inv->options, FLAG_REMOTE_EXECUTOR) ||
+        !(is_other_os || (cpu.len && !str_is(cpu, os_cpu_name()))))
+        return;
+    Diag warning = {0};
+    diag_set(&warning, "foreign-target", options_loc(build->inv->options, FLAG_PLATFORMS),
+             "programs are built for %s on %s, but will be started on this machine", os.ptr,
+             cpu.ptr);
+    if (str_is(os, "windows") && is_other_os)
+        diag_fix(&warning, "pass --run_under=wine");
+    else if (!is_other_os)
+        diag_fix(&warning, "pass --run_under='qemu-%s -L /usr/%s-linux-gnu'", cpu.ptr, cpu.ptr);
+    report_diag(SEVERITY_WARNING, &warning);
+}
+
 void build_execute(Build *build)
 {
     const Options *options = build->inv->options;
     if (!options_bool(options, FLAG_BUILD))
         return;
     links_update(build->inv, build->plan);
+    warn_of_foreign_programs(build);
 
     Diag err;
     ExecDisplay display;

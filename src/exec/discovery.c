@@ -108,14 +108,33 @@ static bool remove_if_leftover(Check *check, Str path)
     return build->leftovers_removed > check->task->leftovers_removed;
 }
 
-/* Where names ignore case, a compiler may spell a declared file otherwise. Empty if it is none. */
+/* Microsoft's compiler prints whole paths in its code page, which spoils the name of any folder
+ * with an accent. The input that the path ends in is then the one that is meant. */
+static Str declared_at_end(const Check *check, Str name)
+{
+    if (!path_is_absolute(name))
+        return (Str){0};
+    bool is_spoiled = false;
+    for (Str part; str_cut(name, '/', &part, &name);) {
+        for (size_t i = 0; i < part.len; i++)
+            is_spoiled |= (part.ptr[i] & 0x80) != 0;
+        const MapValue *input = str_map_find(
+            &check->declared, path_key(check->arena, path_normalize(check->arena, name)));
+        if (is_spoiled && input)
+            return plan_file_path(check->build->plan, (FileId)input->number);
+    }
+    return (Str){0};
+}
+
+/* The declared file that /showIncludes has spelled otherwise, or an empty path. */
 static Str declared_spelling(const Check *check, Str name)
 {
     char real[OS_PATH_MAX];
     const PlanAction *action = plan_action(check->build->plan, check->task->id);
-    if (action->depfile || is_under_any(check->system_dirs, name) ||
-        os_real_path(site_path(check->arena, check->build->site, name).ptr, real))
+    if (action->depfile || is_under_any(check->system_dirs, name))
         return (Str){0};
+    if (os_real_path(site_path(check->arena, check->build->site, name).ptr, real))
+        return declared_at_end(check, name);
     Str path = from_exec_root(check, str_copy(check->arena, str_from(real)));
     return is_declared(check, path) ? path : (Str){0};
 }
@@ -166,7 +185,8 @@ static bool names_file(const void *context, Str name)
 {
     const Check *check = context;
     Str path = from_exec_root(check, path_normalize(check->arena, name));
-    return fs_kind(site_path(check->arena, check->build->site, path)) == OS_KIND_FILE;
+    return fs_kind(site_path(check->arena, check->build->site, path)) == OS_KIND_FILE ||
+           declared_at_end(check, name).len;
 }
 
 static bool read_names(const Check *check, const PlanAction *action, StrList *names)
@@ -178,6 +198,10 @@ static bool read_names(const Check *check, const PlanAction *action, StrList *na
         Str source = plan_file_path(plan, plan_set_items(plan, action->inputs).items[0]);
         job->result.output = show_includes_parse(arena, job->result.output, path_basename(source),
                                                  (FileTest){names_file, check}, names);
+
+        /* What it printed may be headers in a form that was not understood. Then all count. */
+        if (!names->count && job->result.output.len)
+            plan_flatten_strings(arena, plan, action->prunable, names);
         return true;
     }
     Str text, path = site_path(arena, check->build->site, plan_file_path(plan, action->depfile));
@@ -193,10 +217,6 @@ Discovered discover_headers(Build *build, Task *task, FileEntries *files)
     const PlanAction *action = plan_action(plan, task->id);
     Arena *arena = &task->job.arena;
     Check check = {build, task, arena};
-    StrList names = {0};
-    if (!read_names(&check, action, &names))
-        return DISCOVERED_FAULT;
-
     U32List inputs = task->job.spawn.inputs;
     for (size_t i = 0; i < inputs.count; i++) {
         Str key = path_key(arena, plan_file_path(plan, inputs.items[i]));
@@ -206,6 +226,9 @@ Discovered discover_headers(Build *build, Task *task, FileEntries *files)
     for (size_t i = 0; i < check.system_dirs.count; i++)
         check.system_dirs.items[i] = path_normalize(arena, check.system_dirs.items[i]);
 
+    StrList names = {0};
+    if (!read_names(&check, action, &names))
+        return DISCOVERED_FAULT;
     IntMap seen = {0};
     for (size_t i = 0; i < names.count; i++) {
         Str header = check_header(&check, names.items[i]);

@@ -239,14 +239,14 @@ const Package *builder_build(Task *task, PackageId id, Diag *err)
     return finish(&builder);
 }
 
-const Package *load_external_package(Task *task, const ExternalBinding *bindings, size_t count,
-                                     Diag *err)
+const Package *load_alias_package(Task *task, Sym path, const ExternalBinding *bindings,
+                                  size_t count, Diag *err)
 {
     const RuleClass *alias = builtin_rule_class(loader_native(task_loader(task), STR("alias")));
     size_t actual = rule_class_find_attr(alias, SYM("actual"));
     RuleSlot *slots = ARENA_ARRAY(task_arena(task), RuleSlot, alias->attr_count);
-    Builder builder = begin(task, (PackageId){.path = SYM("external")},
-                            task_layout(task)->workspace, STR("WORKSPACE"));
+    Builder builder =
+        begin(task, (PackageId){.path = path}, task_layout(task)->workspace, STR("WORKSPACE"));
     for (const ExternalBinding *binding = bindings; binding < bindings + count; binding++) {
         Target *rule = builder_find(&builder, binding->name);
         if (!rule)

@@ -56,8 +56,9 @@ typedef struct {
     Loc loc;
 } ExternalBinding;
 
-/* Makes //external, with a public alias for each binding. Of two with one name the later wins. */
-const Package *load_external_package(Task *task, const ExternalBinding *bindings, size_t count,
-                                     Diag *err);
+/* Makes a package that has no folder, such as //external, with a public alias for each binding. Of
+ * two with one name the later wins. */
+const Package *load_alias_package(Task *task, Sym path, const ExternalBinding *bindings,
+                                  size_t count, Diag *err);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "load/builder.h"
+#include "load/host.h"
 #include "load/loader.h"
 
 static PackageId package_of_key(NodeKey key)
@@ -15,6 +16,12 @@ static const void *compute_package(Task *task, NodeKey key, Diag *err)
     PackageId id = package_of_key(key);
     if (!id.repo.id && str_is(sym_str(id.path), "external"))
         return task_repo_hooks(task)->external_package(task, err);
+    if (!id.repo.id && str_is(sym_str(id.path), "tools/defaults") &&
+        options_era_has(task_options(task), ERA_DEFAULTS_PACKAGE)) {
+        ExternalBinding crosstool = {SYM("crosstool"),
+                                     label_from_literal("@@bazel_tools//tools/cpp:crosstool")};
+        return load_alias_package(task, id.path, &crosstool, 1, err);
+    }
     const Package *package = builder_build(task, id, err);
     task_loader(task)->package_count += package != NULL;
     return package;

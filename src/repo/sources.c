@@ -258,7 +258,7 @@ const Package *sources_external_package(Task *task, Diag *err)
 {
     size_t count;
     const ExternalBinding *bindings = workspace_bindings(repo_state(task)->workspace, &count);
-    return load_external_package(task, bindings, count, err);
+    return load_alias_package(task, SYM("external"), bindings, count, err);
 }
 
 bool sources_workspace_name(Task *task, Str *name, Diag *err)

@@ -97,7 +97,8 @@ JAPANESE_CL = """\
 import os, subprocess, sys
 words = ["clang", "--driver-mode=cl", "-w", *sys.argv[1:]]
 done = subprocess.run(words, stdout=subprocess.PIPE, text=True)
-text = os.path.basename(sys.argv[-1]) + "\\n" + done.stdout.replace("/", "\\\\")
+text = done.stdout.replace(" ./", " C:/ユーザー/root/").replace("/", "\\\\")
+text = os.path.basename(sys.argv[-1]) + "\\n" + text
 text = text.replace("Note: including file:", "メモ: インクルード ファイル:")
 sys.stdout.buffer.write(text.replace("\\n", "\\r\\n").encode("cp932"))
 sys.exit(done.returncode)
@@ -115,12 +116,14 @@ def test_microsofts_toolchain_takes_its_tools_and_headers_from_visual_studio(ws)
         tools / "bin/Hostx64/x64/link.exe": f'#!/bin/sh\n{search}; exec lld-link "$@"',
         tools / "include/vcruntime.h": "#define FROM_VC 40",
         sdk / "Include/10.0.22621.0/um/windows.h": "#define FROM_SDK 2",
-        "BUILD": """cc_binary(name = "p", srcs = ["p.c"], copts = ["/GS-"],
+        "BUILD": """cc_binary(name = "p", srcs = ["p.c", "own.h"], copts = ["/GS-"],
                               linkopts = ["/ENTRY:start /NODEFAULTLIB sdk.lib"])""",
+        "own.h": "#define OWN 0",
         "p.c": """
+            #include "own.h"
             #include <vcruntime.h>
             #include <windows.h>
-            int start(void) { return FROM_VC + FROM_SDK; }
+            int start(void) { return FROM_VC + FROM_SDK + OWN; }
             """,
     })  # fmt: skip
     (sdk / "Lib/10.0.22621.0/um/x64/sdk.lib").write_text("!<arch>\n")
@@ -132,3 +135,10 @@ def test_microsofts_toolchain_takes_its_tools_and_headers_from_visual_studio(ws)
     ws.write({sdk / "Include/10.0.22621.0/um/windows.h": "#define FROM_SDK 3"})
     ws.run(*build, env=env)
     run(WINE, ws.root / "bazel-bin/p.exe", code=43)
+
+    # No line now ends in a path that can be opened.
+    ws.write({"p.c": '#include "own.h"\nint start(void) { return OWN; }'})
+    ws.run(*build, env=env)
+    ws.write({"own.h": "#define OWN 5"})
+    ws.run(*build, env=env)
+    run(WINE, ws.root / "bazel-bin/p.exe", code=5)

@@ -47,6 +47,14 @@ def test_the_cpu_follows_the_platform_unless_it_is_given(ws):
     assert ws.run("build", "--platforms=//:odd", ":top").prints()[0].startswith("top k8 ")
 
 
+def test_running_for_another_machine_names_the_emulator(ws):
+    ws.write({"BUILD": 'sh_test(name = "t", srcs = ["t.sh"])', "t.sh": "#!/bin/sh"})
+    test = ["test", "--platforms=@bazel_tools//cross:linux_aarch64", ":t"]
+    assert "--run_under='qemu-aarch64 -L /usr/aarch64-linux-gnu'" in ws.run(*test).err
+    assert "[foreign-target]" not in ws.run(*test, "--run_under=env").err
+    assert "[foreign-target]" not in ws.run("test", ":t").err
+
+
 LIBRARY = {"BUILD": 'cc_library(name = "l", srcs = ["l.c"])', "l.c": ""}
 
 

@@ -130,6 +130,9 @@ def declares(kind, output):
 
 
 PACKAGES = {
+    "DEFAULTS_PACKAGE": Probe(
+        "", FAILS, {}, ("query", "//tools/defaults:crosstool"), is_explained=False
+    ),
     "PACKAGE_NAME_VARIABLE": Probe(
         "a/b @",
         FAILS,

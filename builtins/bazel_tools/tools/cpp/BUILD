@@ -16,6 +16,11 @@ cc_toolchain_alias(name = "current_cc_toolchain")
 
 optional_cc_toolchain(name = "optional_current_cc_toolchain")
 
+alias(
+    name = "crosstool",
+    actual = ":current_cc_toolchain",
+)
+
 # The default of --crosstool_top.
 alias(
     name = "toolchain",
