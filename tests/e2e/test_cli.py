@@ -202,10 +202,10 @@ def test_a_bad_value_of_an_execution_flag_has_its_place(ws):
 
 
 def test_an_unsupported_flag_stops_only_commands_that_build(ws):
-    ws.write({"BUILD": PLAIN, ".bazelrc": "common --remote_cache=grpc://cache.invalid\n"})
-    assert "--remote_cache" in ws.run("build", ":g", code=2).err
+    ws.write({"BUILD": PLAIN, ".bazelrc": "common --bes_backend=grpc://cache.invalid\n"})
+    assert "--bes_backend" in ws.run("build", ":g", code=2).err
     ws.run("clean")
-    ws.run("build", ":g", "--remote_cache=")
+    ws.run("build", ":g", "--bes_backend=")
 
 
 def test_patterns_can_come_from_a_file(ws):

@@ -156,7 +156,7 @@ static void mistakes_get_a_name_a_line_and_a_fix(void **state)
         {"build:cuda -k\nbuild --config=cdua", "build", "undefined-config", 2, "cuda"},
         {"test:only -k", "build --config=only", "undefined-config", 0, ""},
         {"build:a --config=b\nbuild:b --config=a", "build --config=a", "config-cycle", 2, ""},
-        {"build:r --remote_cache=x", "build --config=r", "unsupported-flag", 1, "--remote_cache="},
+        {"build:r --bes_backend=x", "build --config=r", "unsupported-flag", 1, "--bes_backend="},
         {"", "build --noenforce_constraints", "unsupported-flag", 0, "_constraints=true"},
     };
     for (size_t i = 0; i < ARRAY_LEN(samples); i++) {
@@ -172,10 +172,10 @@ static void mistakes_get_a_name_a_line_and_a_fix(void **state)
 static void only_the_final_value_of_a_fixed_flag_counts(void **state)
 {
     const char *rc = "startup --host_jvm_args -Xmx1g --batch\n"
-                     "build --disk_cache=/x --javacopt -g --incompatible_new_actions_api=1\n"
+                     "build --bes_backend=/x --javacopt -g --incompatible_new_actions_api=1\n"
                      "build:unused --remote_executor=grpc://x --no_such_flag";
     assert_null(try_parse(*state, rc, "build"));
-    assert_int_equal(options_expansion(parse(*state, rc, "build --disk_cache="))->arguments.count,
+    assert_int_equal(options_expansion(parse(*state, rc, "build --bes_backend="))->arguments.count,
                      0);
 }
 
