@@ -51,6 +51,13 @@ bool repo_fetch_named(Task *root, StrList names)
     return fetch_each(root, repos);
 }
 
+/* Every workspace declares these, and few machines have them all. They download nothing. */
+static bool is_optional_compiler(const RepoDef *def)
+{
+    return def && str_is(label_str(def->rule->file->label),
+                         "@@bazel_tools//tools/cpp:other_cc_configure.bzl");
+}
+
 bool repo_fetch_declared(Task *root, bool only_configure)
 {
     StrList names;
@@ -63,7 +70,7 @@ bool repo_fetch_declared(Task *root, bool only_configure)
         Sym repo = sym_intern(names.items[i]);
         if (!sources_find(root, repo, &def, &err))
             return fail(&err);
-        if (!only_configure || (def && def->rule->configure))
+        if (!is_optional_compiler(def) && (!only_configure || (def && def->rule->configure)))
             vec_push(task_arena(root), &repos, repo);
     }
     return fetch_each(root, repos);
