@@ -268,8 +268,10 @@ void discover_program(Build *build, Task *task, FileEntries *files)
 {
     const Spawn *spawn = &task->job.spawn;
     SpawnWord program = spawn->argv.items[0];
-    if (path_is_absolute(program.text))
-        add_program(build, task, program.text, files);
+    /* On Windows, a file with no program's ending is tried last. */
+    if (path_is_absolute(program.text) && !add_program(build, task, program.text, files) &&
+        *os_traits.program_suffixes[0])
+        add_host_file(build, task, program.text, files);
     if (program.path.len || path_dirname(program.text).len)
         return;
 

@@ -34,8 +34,6 @@ def set_up(thyme):
 
 
 def environment(changes):
-    if "HOME" in changes:
-        changes = {**changes, "USERPROFILE": changes["HOME"]}
     if "PATH" in changes:
         folders = [f"Z:{folder}" for folder in changes["PATH"].split(":")]
         changes = {**changes, "PATH": ";".join([*folders, os.environ["WINEPATH"]])}

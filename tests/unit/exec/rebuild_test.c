@@ -105,7 +105,8 @@ static void add_compile(Rig *rig, const char *headers)
     action.prunable = rig_files(rig, headers);
     action.system_dirs = rig_words(rig, fixture_path(rig->fx, "system").ptr);
     action.depfile = plan_add_file(rig->writer, STR("bazel-out/d"), 10, FILE_OUTPUT);
-    rig_shell(rig, action, "echo o: src $(cat src) >out/d; cat $(cat src) >out/o");
+    /* Under Wine the shell is the host's, which knows no drives. */
+    rig_shell(rig, action, "echo o: src $(cat src) >out/d; cat $(sed 's/Z[:]//' src) >out/o");
 }
 
 static void only_the_headers_that_were_read_count(void **state)
