@@ -175,8 +175,10 @@ def test_py_wheel_writes_a_wheel_that_installs(ws):
     ]
     assert metadata.description_content_type == "text/markdown"
 
-    ws.write({"twine/__main__.py": "import sys; print(*sys.argv[1:])"})
-    result = ws.run("run", "--define=V=1", ":wheel.publish", env={"PYTHONPATH": str(ws.root)})
+    # Without __init__.py an installed twine would win. That one could then reach only loopback.
+    ws.write({"twine/__init__.py": "", "twine/__main__.py": "import sys; print(*sys.argv[1:])"})
+    env = {"PYTHONPATH": str(ws.root), "TWINE_REPOSITORY_URL": "http://127.0.0.1:1"}
+    result = ws.run("run", "--define=V=1", ":wheel.publish", env=env)
     assert result.out == "upload ./my_pkg-1-py3-none-any.whl\n"
 
     site = ws.scratch / "site"

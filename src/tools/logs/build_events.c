@@ -214,6 +214,7 @@ static void add_targets(Stream *stream)
     }
 }
 
+/* The exit code is the build's, as in Bazel, and not the command's. */
 static void add_failed_actions(Stream *stream)
 {
     for (size_t i = 0; i < stream->log->runs.count; i++) {
@@ -223,7 +224,7 @@ static void add_failed_actions(Stream *stream)
                       json_pack("{s{soso}}", "actionCompleted", "primaryOutput",
                                 json_text(run->output), "label", json_text(run->target)),
                       "action",
-                      json_pack("{sisoso}", "exitCode", run->exit_code, "label",
+                      json_pack("{sisoso}", "exitCode", EXIT_BUILD_FAILED, "label",
                                 json_text(run->target), "type", json_text(run->mnemonic)));
     }
 }

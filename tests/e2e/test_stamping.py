@@ -1,0 +1,40 @@
+"""--stamp and --workspace_status_command."""
+
+PROJECT = {
+    "BUILD": """
+        genrule(name = "g", srcs = ["in"], outs = ["out"], stamp = 1,
+                cmd = "cat bazel-out/stable-status.txt bazel-out/volatile-status.txt >$@")
+        """,
+    "in": "",
+    "bin/status": "#!/bin/sh\ncat values\n",
+}
+
+
+def stamped(ws, values):
+    ws.write({"values": values})
+    ws.run("build", "--stamp", "--embed_label=v 1", "--workspace_status_command=bin/status", ":g")
+    lines = ws.read("bazel-bin/out").splitlines()
+    return [line for line in lines if line.split()[0] in {"BUILD_EMBED_LABEL", "STABLE_A", "B"}]
+
+
+def test_only_stable_keys_cause_a_rebuild(ws):
+    ws.write(PROJECT)
+    ws.agrees(lambda: stamped(ws, "B 1\nSTABLE_A one two\n"))
+    ws.agrees(lambda: stamped(ws, "B 2\nSTABLE_A one two\n"))
+    ws.agrees(lambda: stamped(ws, "B 3\nSTABLE_A other\n"))
+    ws.write({"in": "changed"})
+    ws.agrees(lambda: stamped(ws, "B 4\nSTABLE_A other\n"))
+
+
+def test_without_stamping_the_files_say_nothing_of_the_machine(ws):
+    ws.write(PROJECT)
+    stamped(ws, "")
+    assert "redacted" not in ws.read("bazel-bin/out")
+    ws.run("build", ":g")
+    assert "BUILD_USER redacted\nBUILD_TIMESTAMP 0\n" in ws.read("bazel-bin/out")
+
+
+def test_a_command_that_fails_stops_the_build(ws):
+    ws.write(PROJECT)
+    failed = ws.run("build", "--workspace_status_command=echo sorry >&2; exit 3", ":g", code=1)
+    assert "exit code 3: sorry" in failed.err
