@@ -133,6 +133,5 @@ void legacy_install(Loader *loader)
         scope_define_in_era(loader->build_scope, names[i], variable, ERA_PACKAGE_NAME_VARIABLE);
     }
     scope_define_builtins(loader->bzl_scope, builtins);
-    loader_add_native_in_era(loader, "legacy_globals", namespace_new(&legacy_globals_type),
-                             ERA_LEGACY_GLOBALS);
+    loader_add_native(loader, "legacy_globals", namespace_new(&legacy_globals_type));
 }

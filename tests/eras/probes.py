@@ -174,7 +174,6 @@ PACKAGES = {
         command=ANALYSE_G,
         is_explained=False,
     ),
-    "LEGACY_GLOBALS": language("True", FAILS, "native.legacy_globals.CcInfo == CcInfo"),
     "EMPTY_GLOB_FAILS": package(FAILS, "ok", SAY_OK + 'glob(["*.none"])'),
 }
 
