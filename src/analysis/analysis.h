@@ -15,7 +15,7 @@ typedef enum {
     GOAL_RUN,
     GOAL_QUERY, /* the patterns as they are: no filters, manual targets too, suites not expanded */
     GOAL_SOURCES, /* builds only what compiling needs: generated sources and headers */
-    GOAL_WHEEL, /* also records what each target gives a Python package */
+    GOAL_WHEEL,   /* also records what each target gives a Python package */
 } Goal;
 
 typedef struct {

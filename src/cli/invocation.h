@@ -9,7 +9,7 @@
 typedef struct {
     Str program; /* "thyme", or "bazel" through a link */
     const Options *options;
-    StrList arguments; /* the words after the command that are not flags */
+    StrList arguments;  /* the words after the command that are not flags */
     OptionsInput input; /* that the options were read from */
     int64_t started_ns;
 

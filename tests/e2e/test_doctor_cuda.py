@@ -1,4 +1,4 @@
-"""`thyme doctor` on CUDA's variables, with imitations of toolkits, and on old TensorFlow's Python."""
+"""`thyme doctor` on CUDA's variables, with imitated toolkits, and on old TensorFlow's Python."""
 
 import shlex
 import sys
@@ -105,7 +105,8 @@ def test_a_python_that_lacks_what_the_rules_import(ws):
     files = {
         "third_party/py/python_configure.bzl": rule,
         "third_party/py/BUILD": "",
-        "WORKSPACE": 'load("//third_party/py:python_configure.bzl", "configure")\nconfigure(name = "py")',
+        "WORKSPACE": 'load("//third_party/py:python_configure.bzl", "configure")\n'
+        'configure(name = "py")',
         "BUILD": 'filegroup(name = "a", srcs = ["@py//:h"])',
     }
     ws.write(files)

@@ -242,14 +242,18 @@ def test_gccs_flags_for_clang_cl(ws):
     cure(ws, finding, CLANG_CL)
 
 
-GCC_FLAGS = "build --copt=-mavx2\nbuild --cxxopt=-std=gnu++17\nbuild --copt=-Wno-unused\nbuild --copt=-fPIC\n"
+GCC_FLAGS = (
+    "build --copt=-mavx2\nbuild --cxxopt=-std=gnu++17\n"
+    "build --copt=-Wno-unused\nbuild --copt=-fPIC\n"
+)
 SHARED_FLAGS = "build --copt=-DA --copt=-O2 --copt=-w --copt=-W3 --copt=/arch:AVX --copt=-fp:fast\n"
 
 
 def test_gccs_flags_for_microsofts_compiler(ws):
     """The toolchain is never run, so the build ends with analysis."""
     ws.write({**TOOLCHAIN, "BUILD": 'cc_binary(name = "app", srcs = ["app.cc"])', "app.cc": ""})
-    ws.write({".bazelrc": ws.read(".bazelrc") + GCC_FLAGS + SHARED_FLAGS + "build --linkopt=-lws2_32"})
+    flags = GCC_FLAGS + SHARED_FLAGS + "build --linkopt=-lws2_32"
+    ws.write({".bazelrc": ws.read(".bazelrc") + flags})
     found = doctor(ws, ":app")
     assert {f["subject"]: (f["severity"], f["fix"]["paste"]) for f in found} == {
         "-mavx2": ("error", "build --copt=/arch:AVX2"),

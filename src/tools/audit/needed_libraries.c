@@ -177,7 +177,8 @@ static void suggest_repair(const Artifact *artifact, Finding *f, BinaryFormat fo
 
 static bool may_be_optional(const Artifact *artifact, const Member *member, Str needed, Str key)
 {
-    for (size_t i = 0; starts_with_any(key, parallel_runtimes) && i < artifact->binaries.count; i++) {
+    for (size_t i = 0; starts_with_any(key, parallel_runtimes) && i < artifact->binaries.count;
+         i++) {
         const Member *other = artifact->binaries.items[i];
         if (!str_list_has(other->binary.needed, needed) && artifact_is_extension(artifact, other))
             return artifact_is_extension(artifact, member);
@@ -214,7 +215,8 @@ static void report_missing(Search *search, const Member *member, Str needed, Str
     } else if (!is_of_the_build &&
                (promises_nothing || starts_with_any(key, visual_cxx_libraries) ||
                 starts_with_any(key, cuda_libraries) ||
-                may_be_optional(artifact, member, needed, key) || looks_in_other_packages(artifact, member))) {
+                may_be_optional(artifact, member, needed, key) ||
+                looks_in_other_packages(artifact, member))) {
         f->severity = SEVERITY_WARNING;
     }
 }

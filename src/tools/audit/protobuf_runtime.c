@@ -178,7 +178,8 @@ static void check_where(const GeneratedCode *code, Requirements requirements, St
                         Findings *findings)
 {
     ReleaseRange allowed = {0};
-    bool is_required = false; /* otherwise the code may be optional, or get its runtime at a remove */
+    bool is_required =
+        false; /* otherwise the code may be optional, or get its runtime at a remove */
     for (size_t i = 0; i < requirements.count; i++) {
         const Requirement *r = &requirements.items[i];
         is_required |= applies(r, marker);

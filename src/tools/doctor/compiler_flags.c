@@ -109,8 +109,9 @@ static void add_group_of_options(Exam *exam, Groups *groups)
     Str compiler = compiler_of_options(exam);
     if (!compiler.len)
         return;
-    Group *group = group_of(exam, groups,
-                            &(Compile){.compiler = compiler, .is_cxx = true, .is_msvc_style = str_is(compiler, "cl")});
+    Group *group = group_of(
+        exam, groups,
+        &(Compile){.compiler = compiler, .is_cxx = true, .is_msvc_style = str_is(compiler, "cl")});
     static const FlagId lists[] = {FLAG_COPT, FLAG_CXXOPT};
     for (size_t i = 0; i < ARRAY_LEN(lists); i++) {
         StrList words = options_list(exam->options, lists[i]);

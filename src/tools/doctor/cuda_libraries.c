@@ -53,7 +53,8 @@ static bool rules_are_content(const Exam *exam)
 {
     StrList repositories = {0};
     if (exam->plan && !exam->analysis_faults && exam->cuda->project.search != SEARCH_NONE)
-        plan_flatten_strings(exam->arena, exam->plan, plan_info(exam->plan)->repositories, &repositories);
+        plan_flatten_strings(exam->arena, exam->plan, plan_info(exam->plan)->repositories,
+                             &repositories);
     return str_list_has(repositories, STR("local_config_cuda"));
 }
 

@@ -21,9 +21,8 @@ static void add_variables(Exam *exam, FlagId flag)
 
 Exam exam_begin(Arena *arena, const DoctorRequest *request, Findings *findings)
 {
-    Exam exam = {
-        arena,         request->layout,          request->options, request->test_options,
-        request->plan, request->faults, findings,         variables_of_environment(arena)};
+    Exam exam = {arena,         request->layout, request->options, request->test_options,
+                 request->plan, request->faults, findings,         variables_of_environment(arena)};
     add_variables(&exam, FLAG_ACTION_ENV);
     add_variables(&exam, FLAG_REPO_ENV);
     return exam;

@@ -96,7 +96,8 @@ void doctor_generated_code(Exam *exam)
     for (size_t i = 0; i < exam->files.count; i++) {
         Str path = plan_file_path(exam->plan, exam->files.items[i]), text;
         ActionId producer = plan_file(exam->plan, exam->files.items[i])->producer;
-        if (!str_ends_with(path, STR("_pb2.py")) || str_find(path, STR("google/protobuf/")) != STR_NPOS ||
+        if (!str_ends_with(path, STR("_pb2.py")) ||
+            str_find(path, STR("google/protobuf/")) != STR_NPOS ||
             plan_action(exam->plan, producer)->flags & ACTION_FOR_TOOL)
             continue;
         GeneratedCode code = {0};

@@ -85,8 +85,9 @@ static bool has_failed(const Exam *exam, const char *script)
 static void report_no_python(Exam *exam, Loc script)
 {
     script.line = 1;
-    Finding *f = finding_add(exam->findings, FINDING_SCRIPT_PYTHON_MISSING, script, sym_str(script.file),
-                             "each CUDA compile runs this script, and PATH has no Python by that name");
+    Finding *f =
+        finding_add(exam->findings, FINDING_SCRIPT_PYTHON_MISSING, script, sym_str(script.file),
+                    "each CUDA compile runs this script, and PATH has no Python by that name");
     diag_fix(&f->diag, "activate a virtual environment, or on Debian and Ubuntu run");
     finding_paste(f, NO_LOC, "sudo apt-get install python-is-python3");
 }

@@ -1,7 +1,7 @@
 /* The patterns of --include and --exclude. `*` and `?` stay within one part of a path, and `**`
  * stands for any number of parts. A pattern with no `/` before its end matches in any folder, and
- * one that matches a folder matches all below it. Only one that starts with `@` matches the files of
- * other repositories. */
+ * one that matches a folder matches all below it. Only one that starts with `@` matches the files
+ * of other repositories. */
 #ifndef THYME_TOOLS_WHEEL_PATTERNS_H
 #define THYME_TOOLS_WHEEL_PATTERNS_H
 

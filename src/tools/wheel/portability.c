@@ -48,8 +48,9 @@ static void report_native_flag(Wheel *wheel, const PlanTarget *owner, Str word)
             !str_starts_with(uses.items[i].name, STR("host_")))
             use = &uses.items[i];
     }
-    Loc loc = use ? use->loc
-                  : (Loc){sym_intern(plan_str(plan, owner->build_file)), owner->line, owner->column};
+    Loc loc =
+        use ? use->loc
+            : (Loc){sym_intern(plan_str(plan, owner->build_file)), owner->line, owner->column};
     Finding *finding = finding_add(
         wheel->findings, FINDING_NATIVE_CPU_FLAG, loc, word,
         STR_FMT " compiles %s for this machine's processor, so the wheel may crash on another",
@@ -123,7 +124,8 @@ static StrList find_linker(const Wheel *wheel)
 static bool link_glibc_user(const Wheel *wheel, StrList argv, Str dir, Binary *out, Diag *err)
 {
     Arena *arena = wheel->arena;
-    Str source = path_join(arena, dir, STR("user.c")), library = path_join(arena, dir, STR("user.so"));
+    Str source = path_join(arena, dir, STR("user.c")),
+        library = path_join(arena, dir, STR("user.so"));
     for (Str rest = STR("-shared -fPIC -fno-builtin -w -xc"), word; str_next(&rest, ' ', &word);)
         vec_push(arena, &argv, word);
     vec_push(arena, &argv, source);
@@ -151,8 +153,9 @@ bool portability_check_glibc(Wheel *wheel, Diag *err)
     if (lowest <= wanted)
         return true;
     Finding *finding = finding_add(
-        wheel->findings, FINDING_MANYLINUX_OUT_OF_REACH, options_loc(wheel->options, FLAG_PLATFORM_TAG),
-        wheel->platform_tag, STR_FMT " promises to run on glibc 2.%u, but this machine's libraries are newer",
+        wheel->findings, FINDING_MANYLINUX_OUT_OF_REACH,
+        options_loc(wheel->options, FLAG_PLATFORM_TAG), wheel->platform_tag,
+        STR_FMT " promises to run on glibc 2.%u, but this machine's libraries are newer",
         STR_ARG(wheel->platform_tag), wanted);
     for (size_t i = 0; i < user.undefined.count; i++) {
         const BinarySymbol *symbol = &user.undefined.items[i];

@@ -15,7 +15,8 @@ bool wheel_project_read(const Layout *layout, const Options *options, WheelProje
     Str named = options_string(options, FLAG_PYPROJECT);
     Str python = options_string(options, FLAG_PYTHON);
     *out = (WheelProject){
-        .helper = {layout, path_is_absolute(python) && fs_kind(python) == OS_KIND_FILE ? python : STR("")},
+        .helper = {layout,
+                   path_is_absolute(python) && fs_kind(python) == OS_KIND_FILE ? python : STR("")},
         .file = named.len ? path_normalize(arena, path_join(arena, layout->working_dir, named))
                           : path_join(arena, layout->workspace, STR("pyproject.toml")),
         .name = options_string(options, FLAG_WHEEL_NAME),

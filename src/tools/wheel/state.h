@@ -48,7 +48,8 @@ struct Wheel {
     PythonFacts python; /* its os and cpu are the target's */
     Str platform_tag;   /* the one asked for, or empty */
     Str repair_program;
-    StrList library_dirs; /* of this machine, where --repair is to look; libraries_connect adds more */
+    StrList
+        library_dirs; /* of this machine, where --repair is to look; libraries_connect adds more */
 
     /* Set by stage_files. */
     Members members;
@@ -58,7 +59,7 @@ struct Wheel {
 
     /* Set by libraries_connect. */
     VEC(OutsideNeed) outside_needs;
-    StrList left_out;     /* needed libraries that --exclude names */
+    StrList left_out; /* needed libraries that --exclude names */
 };
 
 /* stage.c: decides which files go in, and under which paths. */

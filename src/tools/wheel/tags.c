@@ -16,7 +16,8 @@ static void report_outside_needs(Wheel *wheel)
     for (size_t i = 0; i < wheel->outside_needs.count; i++)
         diag_note(&finding->diag, NO_LOC, STR_FMT " needs " STR_FMT,
                   STR_ARG(needs[i].needed_by->path), STR_ARG(needs[i].library));
-    diag_fix(&finding->diag, "pass --repair to copy them in, or --exclude=" STR_FMT " if users have it",
+    diag_fix(&finding->diag,
+             "pass --repair to copy them in, or --exclude=" STR_FMT " if users have it",
              STR_ARG(needs[0].library));
 }
 

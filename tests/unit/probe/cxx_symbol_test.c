@@ -10,11 +10,11 @@ static void a_symbol_shows_its_abi(void **state UNUSED)
         const char *symbol;
         CxxAbi abi;
     } rows[] = {
-        {"_Z1fSs", CXX_ABI_OLD},                 /* f(std::string) */
-        {"_Z1fSt4listIiSaIiEE", CXX_ABI_OLD},    /* f(std::list<int>) */
-        {"_Z1f" NEW_STRING, CXX_ABI_NEW},        /* f(std::string) */
-        {"_Z1fB5cxx11v", CXX_ABI_NEW},           /* std::string f() */
-        {"_Z7OpenSslv", CXX_ABI_EITHER},         /* OpenSsl() */
+        {"_Z1fSs", CXX_ABI_OLD},              /* f(std::string) */
+        {"_Z1fSt4listIiSaIiEE", CXX_ABI_OLD}, /* f(std::list<int>) */
+        {"_Z1f" NEW_STRING, CXX_ABI_NEW},     /* f(std::string) */
+        {"_Z1fB5cxx11v", CXX_ABI_NEW},        /* std::string f() */
+        {"_Z7OpenSslv", CXX_ABI_EITHER},      /* OpenSsl() */
         {"Ssize", CXX_ABI_EITHER},
         {"_ZSs_no_symbol", CXX_ABI_EITHER},
     };
@@ -50,10 +50,12 @@ static void twins_differ_only_in_the_abi(void **state UNUSED)
     BinarySymbol wanted[] = {{STR("_ZN1AC1Ev")}, {STR("_Z1fSs")}};
     BinarySymbol offered[] = {{STR("_ZN1AC2Ev")}, {STR("_Z1f" NEW_STRING)}, {STR("_Z1fSs")}};
     const BinarySymbol *needed, *twin;
-    assert_true(cxx_find_twins((BinarySymbols){wanted, 2}, (BinarySymbols){offered, 2}, &needed, &twin));
+    assert_true(
+        cxx_find_twins((BinarySymbols){wanted, 2}, (BinarySymbols){offered, 2}, &needed, &twin));
     assert_ptr_equal(needed, &wanted[1]);
     assert_ptr_equal(twin, &offered[1]);
-    assert_false(cxx_find_twins((BinarySymbols){wanted, 2}, (BinarySymbols){offered, 3}, &needed, &twin));
+    assert_false(
+        cxx_find_twins((BinarySymbols){wanted, 2}, (BinarySymbols){offered, 3}, &needed, &twin));
 }
 
 int main(void)
