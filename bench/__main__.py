@@ -4,35 +4,23 @@
 
 A workload is a corpus project such as `abseil`, or `synthetic-N` or `cheap-N` for a generated
 workspace of N targets; `cheap` runs cat in place of the compiler. The first run builds each
-workload with Thyme and with Ninja, and later runs reuse those builds.
+workload with Thyme and with Ninja, and later runs reuse those builds. The parts `cached`,
+`sandbox` and `slots` run only with --only.
 """
 
 import argparse
 import os
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from bench import measure
 from bench.ninja_file import write_ninja_build
+from bench.remote import cached_rows, sandbox_rows, slot_rows
+from bench.rows import Row, build_ms, forget
 from tools import aquery, projects
 from tools.projects import Project, Tool
-
-
-@dataclass
-class Row:
-    what: str
-    unit: str
-    thyme: float
-    peer_name: str
-    peer: float
-
-    def __str__(self) -> str:
-        ours, theirs = (f"{n:,.1f} {self.unit}" for n in (self.thyme, self.peer))
-        return f"{self.what} | {ours} | {self.peer_name} {theirs} | {self.peer / self.thyme:.1f}"
 
 
 def workload(name: str, folder: Path) -> Project:
@@ -44,19 +32,6 @@ def workload(name: str, folder: Path) -> Project:
         cheap = ["--cheap"] if kind == "cheap" else []
         subprocess.run([projects.ROOT / "tools" / "synthetic", root, size, *cheap], check=True)
     return Project(name, root)
-
-
-def build_ms(tool: Tool, project: Project, *flags: str) -> float:
-    argv = tool.argv(project, "build", *flags, *project.build_patterns)
-    return measure.seconds(argv, project.root) * 1000
-
-
-def forget(tool: Tool, project: Project) -> None:
-    """Leaves the tool with no server and no output base."""
-    if tool.output_base.exists():
-        tool.run(project, "shutdown")
-        subprocess.run(["chmod", "-R", "u+w", tool.output_base], check=True)
-        shutil.rmtree(tool.output_base)
 
 
 def analysis_rows(project: Project, folder: Path, runs: int) -> Iterator[Row]:
@@ -106,7 +81,14 @@ def null_build_rows(project: Project, folder: Path, _runs: int) -> Iterator[Row]
     yield Row(f"Nothing to do, {count:,} actions", "ms", ours, "Ninja", theirs)
 
 
-PARTS = {"analysis": analysis_rows, "null": null_build_rows}
+PARTS = {
+    "analysis": analysis_rows,
+    "null": null_build_rows,
+    "cached": cached_rows,
+    "sandbox": sandbox_rows,
+    "slots": slot_rows,
+}
+DEFAULT_PARTS = ["analysis", "null"]
 
 
 def main() -> int:
@@ -118,7 +100,7 @@ def main() -> int:
         "workloads", nargs="*", default=["abseil", "synthetic-10000", "cheap-10000"]
     )
     parser.add_argument("--only", choices=PARTS)
-    parser.add_argument("--runs", type=int, default=3, help="of each cold analysis")
+    parser.add_argument("--runs", type=int, default=3, help="of each slow measurement")
     parser.add_argument("--dir", type=Path, default=cache / "thyme-bench")
     args = parser.parse_args()
 
@@ -127,7 +109,7 @@ def main() -> int:
         folder = (args.dir / name).absolute()
         folder.mkdir(parents=True, exist_ok=True)
         project = workload(name, folder)
-        for part in [args.only] if args.only else PARTS:
+        for part in [args.only] if args.only else DEFAULT_PARTS:
             for row in PARTS[part](project, folder, args.runs):
                 print(f"| {name} | {row} |", flush=True)
     return 0

@@ -1,0 +1,67 @@
+"""Caches, a cluster and the sandbox."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench import measure
+from bench.rows import Row, build_ms, forget
+from tools import projects
+from tools.projects import Project, Tool
+from tools.remote_servers import Relay, Server
+
+SLOTS, ROUNDS, ACTION_SECONDS, DELAY_SECONDS = 256, 6, 5, 0.05
+
+
+def fresh_build_ms(tool: Tool, project: Project, *flags: str) -> float:
+    forget(tool, project)
+    return build_ms(tool, project, *flags)
+
+
+def cached_rows(project: Project, folder: Path, runs: int) -> Iterator[Row]:
+    """Each tool fills the server's cache with a first build, which is not counted."""
+    thyme = projects.thyme(folder / "thyme-cached")
+    bazel = projects.bazel(folder / "bazel", server=True)
+    with Server("worker", folder / "server") as server:
+        flag = f"--remote_cache={server.url}"
+        try:
+            for tool in (thyme, bazel):
+                fresh_build_ms(tool, project, flag)
+            ours, theirs = measure.medians(
+                runs,
+                lambda: fresh_build_ms(thyme, project, flag),
+                lambda: fresh_build_ms(bazel, project, flag),
+            )
+        finally:
+            forget(bazel, project)
+    yield Row("All from a remote cache, fresh output base", "ms", ours, "Bazel", theirs)
+
+
+def sandbox_rows(project: Project, folder: Path, runs: int) -> Iterator[Row]:
+    thyme = projects.thyme(folder / "thyme-sandbox")
+    ours, theirs = measure.medians(
+        runs,
+        lambda: fresh_build_ms(thyme, project, "--spawn_strategy=sandboxed"),
+        lambda: fresh_build_ms(thyme, project, "--spawn_strategy=local"),
+    )
+    yield Row("Full build in the sandbox", "ms", ours, "without", theirs)
+
+
+def slot_rows(_project: Project, _folder: Path, _runs: int) -> Iterator[Row]:
+    """Has a workload of its own: actions that sleep. The ratio is the share of busy slots."""
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch, "workspace")
+        root.mkdir()
+        (root / "WORKSPACE").touch()
+        rule = 'genrule(name = "g{0}", outs = ["o{0}"], cmd = "echo {0} >$@; exec sleep {1}")\n'
+        rules = (rule.format(i, ACTION_SECONDS) for i in range(SLOTS * ROUNDS))
+        (root / "BUILD").write_text("".join(rules))
+        with (
+            Server("worker", Path(scratch, "server"), f"--jobs={SLOTS}") as server,
+            Relay(server.port, DELAY_SECONDS) as relay,
+        ):
+            thyme = projects.thyme(Path(scratch, "out"))
+            flags = [f"--remote_executor={relay.url}", f"--jobs={2 * SLOTS}"]
+            ours = build_ms(thyme, Project("slots", root), *flags)
+    ideal = ROUNDS * ACTION_SECONDS * 1000
+    yield Row(f"{SLOTS} slots, {DELAY_SECONDS * 1000:.0f} ms away", "ms", ours, "all busy", ideal)
