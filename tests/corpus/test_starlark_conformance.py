@@ -97,4 +97,4 @@ def test_each_exclusion_is_needed(files, exclusions, tmp_path):
         for line, faults in zip(lines, faults_of(files[name], trials, tmp_path), strict=True):
             if not faults:
                 needless.append(f"{name}:{line}")
-    assert needless == []
+    assert not needless, " ".join(needless)
