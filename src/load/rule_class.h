@@ -77,7 +77,7 @@ typedef struct {
     AspectList aspects;
     const Transition *transition;
     Sym exec_group; /* with ATTR_EXEC, from config.exec("name") */
-    Label file;     /* that defines it, if a subrule or a parent brought it */
+    Label file;     /* that defines it, if a parent brought it */
 } Attr;
 
 /* The result of configuration_field(). */

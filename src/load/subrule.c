@@ -83,7 +83,6 @@ static void add_needs(const Subrule *subrule, AttrList *attrs, ExecGroup *group)
     for (size_t i = 0; i < subrule->attrs.count; i++) {
         Attr attr = subrule->attrs.items[i];
         attr.name = subrule_attr_name(subrule, &attr);
-        attr.file = subrule->file;
         if (attr_list_find(*attrs, attr.name) == NO_ATTR)
             vec_push(arena_forever(), attrs, attr);
     }

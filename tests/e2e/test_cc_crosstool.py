@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.versions import use_version
 from tools.aquery import ActionGraph
 from tools.compare_aquery import commands
 
@@ -66,8 +67,18 @@ def test_flags_choose_from_a_suite_as_in_bazel(ws):
         ws.agrees(lambda flags=flags: compilers(ws, *by_flag, *flags))
 
 
-def test_the_flag_chooses_before_bazel_7_and_warns_from_then_on(ws):
+@pytest.mark.parametrize("version", ["6.5.0", "7.7.1"])
+def test_what_chooses_the_toolchain_follows_the_era(ws, version):
     """CC_TOOLCHAIN_RESOLUTION."""
+    use_version(ws, version)
+    ws.write(SUITE)
+    resolution = "incompatible_enable_cc_toolchain_resolution"
+    for override in [[], [f"--{resolution}"], [f"--no{resolution}"]]:
+        found = compilers(ws, "--crosstool_top=//tc:suite", "--cpu=k8", *override)
+        ws.agrees(lambda found=found: found["program"] == "tc/plain/gcc")
+
+
+def test_the_flag_chooses_before_bazel_7_and_warns_from_then_on(ws):
     ws.write(SUITE)
     flags = ["--crosstool_top=//tc:suite", "--cpu=k8"]
     assert compilers(ws, "--era=6.5", *flags)["program"] == "tc/plain/gcc"

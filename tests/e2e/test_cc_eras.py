@@ -97,11 +97,13 @@ VERSIONS = {
     "0.25.1": "LEGACY_CC_PROVIDER",
     "0.26.1": "",
     "0.27.0": "SPLIT_LINK_COMMAND FEATURES_NEED_NO_CTX LIBRARIES_TO_LINK_LIST",
+    "0.29.0": "",
     "1.0.0": "LEGACY_WHOLE_ARCHIVE NOCOPTS",
     "2.1.0": "",
     "4.2.2": "OLD_CC_LINKING_API RUNTIME_IN_LINKOPTS SOLIB_NAMES_REPOSITORY",
     "5.4.1": "PREFERS_LLD RPATH_ACROSS_REPOSITORIES",
-    "6.5.0": "RPATH_TO_OWN_RUNFILES MALLOC_IN_LIBRARIES NAMED_COMPILER CXX_11",
+    "6.0.0": "RPATH_TO_OWN_RUNFILES MALLOC_IN_LIBRARIES NAMED_COMPILER",
+    "6.5.0": "CXX_11",
     "7.7.1": "CURRENT_REPOSITORY_EVERYWHERE OLD_LINK_SPELLING",
 }
 
@@ -138,9 +140,16 @@ def test_a_library_of_headers_has_a_place_in_the_link_order_from_bazel_4(ws, ver
 
 
 def test_from_bazel_8_the_standard_is_cxx_17(ws):
-    """CXX_17. Bazel 8 leaves detection to @rules_cc, which has this default."""
+    """CXX_17, as in Bazel 8.7.0 with rules_cc 0.1.1. Recording has only a stand-in for that."""
     ws.write(SOURCES)
     assert "-std=c++17" in ws.run("aquery", "--era=8.0", "--enable_workspace", "//p:base").out
+
+
+def test_the_standard_is_cxx_14_from_bazel_6_4(ws):
+    """Neither version can be recorded. The change is bazelbuild/bazel's pull request 19794."""
+    ws.write(SOURCES)
+    assert "-std=c++0x" in ws.run("aquery", "--era=6.3.2", "//p:base").out
+    assert "-std=c++14" in ws.run("aquery", "--era=6.4.0", "//p:base").out
 
 
 def test_another_era_detects_the_toolchain_again(ws):

@@ -152,8 +152,9 @@ def test_a_macro_has_its_own_place_for_visibility(ws):
 SUBRULES = {
     "d/BUILD": """
         load(":tool.bzl", "tool")
+        package(default_visibility = ["//visibility:public"])
         tool(name = "tool")
-        filegroup(name = "data", srcs = ["data.txt"], visibility = ["//visibility:public"])
+        filegroup(name = "data", srcs = ["data.txt"])
         """,
     "d/data.txt": "",
     "d/tool.bzl": """
@@ -163,12 +164,12 @@ SUBRULES = {
         tool = rule(_tool, executable = True)
         """,
     "d/sub.bzl": """
-        def _inner(ctx, _one, _all):
-            print("inner", type(ctx), ctx.label, _one.basename, [str(t.label) for t in _all])
+        def _inner(ctx, _one, _target):
+            print("inner", type(ctx), ctx.label, _one.basename, _target.label)
 
         inner = subrule(implementation = _inner, attrs = {
             "_one": attr.label(default = ":data", allow_single_file = True),
-            "_all": attr.label_list(default = [":data"]),
+            "_target": attr.label(default = ":data"),
         })
 
         def _make(ctx, suffix, *, _tool):
@@ -192,40 +193,79 @@ SUBRULES = {
         def _inner(ctx):
             inner()
 
-        def _aspect(target, ctx):
-            inner()
-            return []
-
         uses = rule(_uses, subrules = [make])
         undeclared = rule(_inner, subrules = [make])
-        looks = aspect(_aspect, subrules = [inner])
-        with_aspect = rule(lambda ctx: [], attrs = {"dep": attr.label(aspects = [looks])})
         """,
     "BUILD": """
-        load(":defs.bzl", "undeclared", "uses", "with_aspect")
+        load(":defs.bzl", "undeclared", "uses")
         uses(name = "uses")
         undeclared(name = "undeclared")
-        filegroup(name = "plain")
-        with_aspect(name = "with_aspect", dep = ":plain")
         """,
 }
 
 
 def test_a_subrule_brings_its_own_dependencies(ws):
     ws.write(SUBRULES)
-    assert ws.run("build", ":uses").prints() == [
-        '["toolchains"]',
-        'inner subrule_ctx //:uses data.txt ["@@//d:data"]',
-        "make FilesToRunProvider False True",
-    ]
+    ws.agrees(lambda: ws.run("build", ":uses").prints())
     assert ws.read("bazel-bin/uses.txt") == "made\n"
-    assert "calls the subrule inner, but does not" in ws.run("build", ":undeclared", code=1).err
+    error = ws.run("build", ":undeclared", code=1).err
+    if not ws.recording:
+        assert "calls the subrule inner, but does not" in error
 
 
-def test_an_aspect_calls_a_subrule(ws):
-    ws.write(SUBRULES)
-    expected = 'inner subrule_ctx //:plain data.txt ["@@//d:data"]'
-    assert ws.run("build", ":with_aspect").prints() == [expected]
+def write_subrule_users(ws, attribute, shown, viewer):
+    """//use:by_rule and //use:by_aspect call a subrule of //sub, from definitions in //defs."""
+    ws.write(
+        {
+            "sub/BUILD": f'filegroup(name = "dep", srcs = ["BUILD"], visibility = ["{viewer}"])',
+            "sub/sub.bzl": f"""
+                def _sub(ctx, _dep):
+                    print(ctx.label, {shown})
+
+                sub = subrule(implementation = _sub, attrs = {{"_dep": {attribute}}})
+                """,
+            "defs/BUILD": "",
+            "defs/defs.bzl": """
+                load("//sub:sub.bzl", "sub")
+
+                by_rule = rule(lambda ctx: sub(), subrules = [sub])
+                looks = aspect(lambda target, ctx: sub() or [], subrules = [sub])
+                by_aspect = rule(lambda ctx: [], attrs = {"dep": attr.label(aspects = [looks])})
+                """,
+            "use/BUILD": """
+                load("//defs:defs.bzl", "by_aspect", "by_rule")
+                by_rule(name = "by_rule")
+                filegroup(name = "plain")
+                by_aspect(name = "by_aspect", dep = ":plain")
+                """,
+        }
+    )
+
+
+def test_a_subrules_dependency_must_be_visible_to_its_caller(ws):
+    for package in ["sub", "defs", "use"]:
+        write_subrule_users(
+            ws, 'attr.label(default = ":dep")', "_dep.label", f"//{package}:__pkg__"
+        )
+        for target in ["//use:by_rule", "//use:by_aspect"]:
+            result = ws.run("build", target, code=None)
+            ws.agrees(lambda result=result: [result.code, result.prints()])
+
+
+@pytest.mark.parametrize(
+    ("attribute", "shown"),
+    [
+        ('attr.label_list(default = [":dep"])', "_dep[0].files.to_list()[0].path"),
+        ('attr.label(default = ":dep", allow_single_file = True)', "_dep.path"),
+    ],
+)
+def test_subrule_attributes_that_crash_bazel_work(ws, attribute, shown):
+    """Bazel 8.7.0 and 9.0.0 crash on a list, and on a single file if an aspect calls."""
+    write_subrule_users(ws, attribute, shown, "//visibility:public")
+    assert ws.run("build", "//use:all").prints() == [
+        "//use:by_rule sub/BUILD",
+        "//use:plain sub/BUILD",
+    ]
 
 
 PARENT = {
@@ -311,6 +351,20 @@ def test_what_each_version_has(ws, version):
     packages = [*bodies, "bare", "native"]
     ws.agrees(lambda: [p for p in packages if not ws.run("query", f"//{p}:*", code=None).code])
     ws.agrees(lambda: ws.run("query", "//select:a").prints())
+
+
+def test_a_static_library_loads_and_is_refused_by_name(ws):
+    load = 'load("@rules_cc//cc:cc_static_library.bzl", "cc_static_library")'
+    module = 'bazel_dep(name = "rules_cc", version = "0.2.14")'
+    ws.write({"MODULE.bazel": module, "BUILD": load + '\ncc_static_library(name = "a")'})
+    for era in ["--era=8", "--era=9"]:
+        assert ws.run("query", era, ":all").out == "//:a\n"
+        assert "cc_static_library rules are not supported" in ws.run("build", era, ":a", code=1).err
+
+
+def test_the_bash_launcher_is_refused_by_name(ws):
+    ws.write({"BUILD": 'sh_binary(name = "a", srcs = ["a.sh"], use_bash_launcher = True)'})
+    assert "'use_bash_launcher'" in ws.run("build", ":a", code=1).err
 
 
 def test_bazel_9_names_the_load_that_a_rule_needs(ws):
