@@ -113,22 +113,5 @@ static void batch(GrpcStore *grpc, Ask *ask, Blobs blobs)
 void grpc_get_blobs(Store *store, Ask *ask, Blobs blobs)
 {
     GrpcStore *grpc = (GrpcStore *)store;
-    Blobs group = {0};
-    uint64_t size = 0;
-    for (size_t i = 0; i < blobs.count; i++) {
-        Blob *blob = blobs.items[i];
-        if (grpc->lacks_batch_read || batch_share(blob) > grpc->most_batch_bytes) {
-            stream(grpc, ask, blob);
-            continue;
-        }
-        if (size + batch_share(blob) > grpc->most_batch_bytes) {
-            batch(grpc, ask, group);
-            group = (Blobs){0};
-            size = 0;
-        }
-        size += batch_share(blob);
-        vec_push(ask->arena, &group, blob);
-    }
-    if (group.count)
-        batch(grpc, ask, group);
+    grpc_divide_blobs(grpc, ask, blobs, stream, grpc->lacks_batch_read ? NULL : batch);
 }

@@ -3,6 +3,7 @@
 enum {
     SHA256_FUNCTION = 1,
     API_MAJOR = 2,
+    BLOB_FRAMING_BYTES = 128, /* that a blob adds to a batch besides its content, at most */
 
     /* Below gRPC's usual limit of 4 MiB a message, and so that one batch does not hold up the rest.
      */
@@ -60,6 +61,30 @@ void waiters_release(Waiter **list, Fault fault, Str reason)
             ask_fail(waiter->ask, fault, STR_FMT, STR_ARG(reason));
         ask_release(waiter->ask);
     }
+}
+
+void grpc_divide_blobs(GrpcStore *grpc, Ask *ask, Blobs blobs,
+                       void (*alone)(GrpcStore *, Ask *, Blob *),
+                       void (*batch)(GrpcStore *, Ask *, Blobs))
+{
+    Blobs group = {0};
+    uint64_t size = 0;
+    for (size_t i = 0; i < blobs.count; i++) {
+        uint64_t share = blobs.items[i]->digest.size + BLOB_FRAMING_BYTES;
+        if (!batch || share > grpc->most_batch_bytes) {
+            alone(grpc, ask, blobs.items[i]);
+            continue;
+        }
+        if (size + share > grpc->most_batch_bytes) {
+            batch(grpc, ask, group);
+            group = (Blobs){0};
+            size = 0;
+        }
+        size += share;
+        vec_push(ask->arena, &group, blobs.items[i]);
+    }
+    if (group.count)
+        batch(grpc, ask, group);
 }
 
 Str grpc_resource_name(const GrpcStore *grpc, Arena *arena, Str rest)

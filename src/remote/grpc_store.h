@@ -46,11 +46,11 @@ void unary_init(Unary *unary, GrpcStore *grpc, Ask *ask, const char *method, con
 void waiters_add(Waiter **list, Ask *ask);
 void waiters_release(Waiter **list, Fault fault, Str reason);
 
-/* What a blob adds to a batch, at most. */
-static inline uint64_t batch_share(const Blob *blob)
-{
-    return blob->digest.size + 128;
-}
+/* Hands on the blobs in batches that the server takes, and each larger one alone. With no `batch`,
+ * all go alone. */
+void grpc_divide_blobs(GrpcStore *grpc, Ask *ask, Blobs blobs,
+                       void (*alone)(GrpcStore *, Ask *, Blob *),
+                       void (*batch)(GrpcStore *, Ask *, Blobs));
 
 /* "INSTANCE/REST" */
 Str grpc_resource_name(const GrpcStore *grpc, Arena *arena, Str rest);

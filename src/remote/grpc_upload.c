@@ -102,7 +102,7 @@ static void end_stream(Call *call, Code code)
     settle(upload->grpc, call->ask, upload->reader.blob, code == CODE_OK);
 }
 
-static void stream(GrpcStore *grpc, Ask *ask, const Blob *blob)
+static void stream(GrpcStore *grpc, Ask *ask, Blob *blob)
 {
     Upload *upload = upload_new(grpc, ask, "/google.bytestream.ByteStream/Write", (Blobs){0});
     upload->reader = (BlobReader){blob, ask};
@@ -162,7 +162,7 @@ static void end_batch(Call *call, Code code)
     if (code != CODE_UNIMPLEMENTED)
         call_fail(call, code);
     for (size_t i = 0; i < upload->blobs.count; i++) {
-        const Blob *blob = upload->blobs.items[i];
+        Blob *blob = upload->blobs.items[i];
         if (has_digest(&stored, blob) || (code != CODE_OK && code != CODE_UNIMPLEMENTED))
             settle(upload->grpc, call->ask, blob, code == CODE_OK);
         else
@@ -178,28 +178,6 @@ static void batch(GrpcStore *grpc, Ask *ask, Blobs blobs)
     upload->unary.call.give = give_batch;
     upload->unary.call.end = end_batch;
     call_start(&upload->unary.call);
-}
-
-static void send_blobs(GrpcStore *grpc, Ask *ask, Blobs blobs)
-{
-    Blobs group = {0};
-    uint64_t size = 0;
-    for (size_t i = 0; i < blobs.count; i++) {
-        Blob *blob = blobs.items[i];
-        if (batch_share(blob) > grpc->most_batch_bytes) {
-            stream(grpc, ask, blob);
-            continue;
-        }
-        if (size + batch_share(blob) > grpc->most_batch_bytes) {
-            batch(grpc, ask, group);
-            group = (Blobs){0};
-            size = 0;
-        }
-        size += batch_share(blob);
-        vec_push(ask->arena, &group, blob);
-    }
-    if (group.count)
-        batch(grpc, ask, group);
 }
 
 static void end_question(Call *call, Code code)
@@ -218,7 +196,7 @@ static void end_question(Call *call, Code code)
         else
             settle(upload->grpc, call->ask, upload->blobs.items[i], code == CODE_OK);
     }
-    send_blobs(upload->grpc, call->ask, to_send);
+    grpc_divide_blobs(upload->grpc, call->ask, to_send, stream, batch);
 }
 
 static void find_missing(GrpcStore *grpc, Ask *ask, Blobs blobs)
@@ -252,5 +230,5 @@ void grpc_put_blobs(Store *store, Ask *ask, Blobs blobs)
         find_missing(
             grpc, ask,
             (Blobs){unknown.items + first, MIN(unknown.count - first, MOST_DIGESTS_ASKED)});
-    send_blobs(grpc, ask, damaged);
+    grpc_divide_blobs(grpc, ask, damaged, stream, batch);
 }

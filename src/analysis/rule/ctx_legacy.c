@@ -25,13 +25,15 @@ static bool forward(Eval *ev, Value ctx, const char *method, const char *const *
            eval_call(ev, function, &call, result);
 }
 
-#define ACTION_PARAMS(P)                                                                  \
-    P(executable)                                                                         \
-    P(command)                                                                            \
-    P(outputs)                                                                            \
-    P(inputs)                                                                             \
-    P(tools) P(arguments) P(mnemonic) P(progress_message) P(use_default_shell_env) P(env) \
-        P(execution_requirements) P(input_manifests)
+#define ACTION_PARAMS(P) \
+    P(executable)        \
+    P(command)           \
+    P(outputs)           \
+    P(inputs)            \
+    P(tools)             \
+    P(arguments)         \
+    P(mnemonic)          \
+    P(progress_message) P(use_default_shell_env) P(env) P(execution_requirements) P(input_manifests)
 #define AS_NAME(name) #name,
 #define AS_PARAM(name) {#name, 0, P_NAMED},
 
