@@ -10,9 +10,11 @@
 
 /* Known so that the files which they name are targets, as in Bazel. */
 static const AttrDef file_attrs[] = {
-    FILES("srcs"),      FILES("hdrs"),           FILES("deps"),
-    FILES("data"),      FILES("jars"),           FILES("assets"),
-    FILES("resources"), FILES("resource_files"), {"manifest", ATTR_LABEL, ATTR_ALLOW_FILES},
+    FILES("srcs"),           FILES("hdrs"),
+    FILES("deps"),           FILES("data"),
+    FILES("jars"),           FILES("assets"),
+    FILES("resources"),      FILES("resource_files"),
+    FILES("proguard_specs"), {"manifest", ATTR_LABEL, ATTR_ALLOW_FILES},
 };
 
 #define RULE_WITH(name, flags, outputs)                               \
@@ -22,6 +24,8 @@ static const AttrDef file_attrs[] = {
 #define RULE(name) RULE_WITH(name, 0, NULL)
 #define JAVA_BINARY_OUTPUTS "%{name}.jar %{name}-src.jar %{name}_deploy.jar %{name}_deploy-src.jar"
 #define JAVA_LIBRARY_OUTPUTS "%{dirname}lib%{basename}.jar %{dirname}lib%{basename}-src.jar"
+#define ANDROID_RESOURCE_OUTPUTS \
+    " manifest?%{name}.srcjar manifest?%{name}_resources.jar manifest?%{name}_symbols/R.txt"
 
 static const RuleDef rules[] = {
     RULE("aar_import"),
@@ -31,7 +35,7 @@ static const RuleDef rules[] = {
     RULE("android_device_script_fixture"),
     RULE("android_host_service_fixture"),
     RULE_WITH("android_instrumentation_test", RULE_TEST, NULL),
-    RULE_WITH("android_library", 0, "%{name}.aar " JAVA_LIBRARY_OUTPUTS),
+    RULE_WITH("android_library", 0, "%{name}.aar " JAVA_LIBRARY_OUTPUTS ANDROID_RESOURCE_OUTPUTS),
     RULE_WITH("android_local_test", RULE_TEST, NULL),
     RULE("android_sdk"),
     RULE("android_tools_defaults_jar"),

@@ -119,13 +119,24 @@ static bool is_in_era(Str *template)
     return starlark_era_has(era);
 }
 
+/* It may also start with "ATTRIBUTE?", which the rule must have been given. */
+static bool is_called_for(const Target *rule, Str *template)
+{
+    Str attr, rest;
+    if (!str_cut(*template, '?', &attr, &rest))
+        return true;
+    *template = rest;
+    return rule_attr_is_given(rule, rule_class_find_attr(rule->rule_class, sym_intern(attr)));
+}
+
 static bool declare_implicit(Declaring *d)
 {
     const RuleClass *rule_class = d->rule->rule_class;
     if (rule_class->native) {
         for (Str rest = str_from(rule_class->native->implicit_outputs), template;
              str_next(&rest, ' ', &template);) {
-            if (is_in_era(&template) && !declare_from_template(d, template, template))
+            if (is_in_era(&template) && is_called_for(d->rule, &template) &&
+                !declare_from_template(d, template, template))
                 return false;
         }
         return true;

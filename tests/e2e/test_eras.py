@@ -109,6 +109,16 @@ def test_rules_proto_and_rules_java_need_no_declaration(ws):
     assert kinds == ["java_library rule //:j", "proto_library rule //:p"]
 
 
+def test_the_files_of_an_android_library_are_targets(ws):
+    use_version(ws, "0.26.1")
+    build = """
+        android_library(name = "plain")
+        android_library(name = "full", manifest = "m.xml", proguard_specs = ["keep.flags"])
+        """
+    ws.write({"BUILD": build})
+    assert "//:full.srcjar" in ws.agrees(lambda: sorted(ws.run("query", "//:*").out.split()))
+
+
 def test_a_remotable_repository_rule_takes_exec_properties(ws):
     rule = """
         def _impl(ctx):
