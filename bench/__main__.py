@@ -1,94 +1,45 @@
-"""Measures Thyme beside Bazel and Ninja, in one run.
+"""Measures Thyme beside Bazel, Ninja and starlark-go, in one run.
 
-    python3 -m bench [WORKLOAD...]
+    python3 -m bench [WORKLOAD...] [--only PART]
 
 A workload is a corpus project such as `abseil`, or `synthetic-N` or `cheap-N` for a generated
-workspace of N targets; `cheap` runs cat in place of the compiler. The first run builds each
-workload with Thyme and with Ninja, and later runs reuse those builds. The parts `cached`,
-`sandbox` and `slots` run only with --only.
+workspace of N targets; `cheap` runs cat in place of the compiler. With no argument it prints the
+first table of docs/performance.md. The first run builds each workload with each tool, and later
+runs reuse those builds.
 """
 
 import argparse
 import os
-import subprocess
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
-from bench import measure
-from bench.ninja_file import write_ninja_build
-from bench.remote import cached_rows, sandbox_rows, slot_rows
-from bench.rows import Row, build_ms, forget
-from tools import aquery, projects
-from tools.projects import Project, Tool
-
-
-def workload(name: str, folder: Path) -> Project:
-    kind, _, size = name.partition("-")
-    if kind not in ("synthetic", "cheap"):
-        return projects.corpus_project(name)
-    root = folder / "workspace"
-    if not root.exists():
-        cheap = ["--cheap"] if kind == "cheap" else []
-        subprocess.run([projects.ROOT / "tools" / "synthetic", root, size, *cheap], check=True)
-    return Project(name, root)
-
-
-def analysis_rows(project: Project, folder: Path, runs: int) -> Iterator[Row]:
-    thyme = projects.thyme(folder / "thyme-analysis")
-    bazel = projects.bazel(folder / "bazel", server=True)
-
-    def again(tool: Tool) -> float:
-        return build_ms(tool, project, "--nobuild")
-
-    def cold(tool: Tool) -> float:
-        forget(tool, project)
-        return again(tool)
-
-    try:
-        ours, theirs = measure.medians(runs, lambda: cold(thyme), lambda: cold(bazel))
-        yield Row("Analysis from nothing", "ms", ours, "Bazel", theirs)
-        forget(thyme, project)
-        argv = thyme.argv(project, "build", "--nobuild", *project.build_patterns)
-        ours, theirs = (
-            measure.peak_mib(argv, project.root),
-            measure.server_peak_mib(bazel.output_base),
-        )
-        yield Row("Its peak memory", "MiB", ours, "Bazel", theirs)
-        ours, theirs = measure.medians(5, lambda: again(thyme), lambda: again(bazel))
-        yield Row("Analysis again", "ms", ours, "warm Bazel", theirs)
-    finally:
-        forget(bazel, project)
-
-
-def null_build_rows(project: Project, folder: Path, _runs: int) -> Iterator[Row]:
-    thyme = projects.thyme(folder / "thyme")
-    build_ms(thyme, project)
-    exec_root = Path(thyme.run(project, "info", "execution_root").strip())
-    graph = aquery.ActionGraph(aquery.ask(thyme, project))
-    count = write_ninja_build(graph, exec_root, folder / "ninja")
-
-    ninja = ["ninja", "-f", ".bench.ninja"]
-    measure.seconds(ninja, folder / "ninja")
-    if "no work to do" not in subprocess.check_output(ninja, cwd=folder / "ninja", text=True):
-        raise RuntimeError("Ninja's second build was not a null build")
-    build_ms(thyme, project)
-    ours, theirs = measure.medians(
-        31,
-        lambda: build_ms(thyme, project),
-        lambda: measure.seconds(ninja, folder / "ninja") * 1000,
-    )
-    yield Row(f"Nothing to do, {count:,} actions", "ms", ours, "Ninja", theirs)
-
+from bench import cold, incremental, remote, starlark
+from bench.rows import HEADING
+from bench.workloads import workload
 
 PARTS = {
-    "analysis": analysis_rows,
-    "null": null_build_rows,
-    "cached": cached_rows,
-    "sandbox": sandbox_rows,
-    "slots": slot_rows,
+    "start": cold.start_rows,
+    "ninja": incremental.ninja_rows,
+    "bazel": incremental.bazel_rows,
+    "analysis": cold.analysis_rows,
+    "full": cold.full_rows,
+    "growth": cold.growth_rows,
+    "starlark": starlark.starlark_rows,
+    "cached": remote.cached_rows,
+    "sandbox": remote.sandbox_rows,
+    "slots": remote.slot_rows,
 }
-DEFAULT_PARTS = ["analysis", "null"]
+USUAL_PARTS = ["ninja", "bazel", "analysis", "full"]
+TABLE = {
+    "abseil": ["start", "starlark", *USUAL_PARTS],
+    "protobuf": USUAL_PARTS,
+    "synthetic-1000": ["full"],
+    "synthetic-10000": ["ninja", "bazel", "analysis"],
+    "synthetic-100000": ["growth"],
+    "cheap-10000": ["ninja", "full"],
+    "cheap-100000": ["ninja", "growth"],
+}
+NEED_NO_WORKLOAD = {"start", "starlark", "slots"}
 
 
 def main() -> int:
@@ -96,22 +47,18 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument(
-        "workloads", nargs="*", default=["abseil", "synthetic-10000", "cheap-10000"]
-    )
-    parser.add_argument("--only", choices=PARTS)
+    parser.add_argument("workloads", nargs="*", default=list(TABLE))
+    parser.add_argument("--only", choices=PARTS, action="append")
     parser.add_argument("--runs", type=int, default=3, help="of each slow measurement")
     parser.add_argument("--dir", type=Path, default=cache / "thyme-bench")
     args = parser.parse_args()
 
-    print("| Workload | Work | Thyme | Peer | Peer / Thyme |\n|---|---|--:|--:|--:|")
+    print(HEADING)
     for name in args.workloads:
-        folder = (args.dir / name).absolute()
-        folder.mkdir(parents=True, exist_ok=True)
-        project = workload(name, folder)
-        for part in [args.only] if args.only else DEFAULT_PARTS:
-            for row in PARTS[part](project, folder, args.runs):
-                print(f"| {name} | {row} |", flush=True)
+        work = workload(name, args.dir.absolute())
+        for part in args.only or TABLE.get(name, USUAL_PARTS):
+            for row in PARTS[part](work, args.runs):
+                print(f"| {'' if part in NEED_NO_WORKLOAD else name} | {row} |", flush=True)
     return 0
 
 

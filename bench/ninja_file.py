@@ -4,10 +4,16 @@ Ninja gets a folder of its own with the same links to the sources. Compiles lear
 from the compiler, as under Thyme. Ninja makes no runfiles trees, so it has a little less to check.
 """
 
+import os
 import shlex
 from pathlib import Path
 
-from tools.aquery import Action, ActionGraph
+from tools import aquery
+from tools.aquery import Action
+from tools.projects import Project, Tool
+
+# As many jobs as Thyme runs.
+NINJA = ["ninja", "--quiet", f"-j{len(os.sched_getaffinity(0))}"]
 
 RULES = """\
 rule run
@@ -26,8 +32,8 @@ def paths(names: list[str]) -> str:
 def command_line(action: Action, exec_root: Path) -> str:
     if not action.arguments:  # Thyme wrote or linked this file itself
         return shlex.join(["cp", "-f", str(exec_root / action.outputs[0]), action.outputs[0]])
-    env = [f"{name}={value}" for name, value in action.env.items()]
-    return shlex.join(["env", *env, *action.arguments])
+    env = [f"{name}={shlex.quote(value)}" for name, value in action.env.items()]
+    return " ".join([*env, "exec", shlex.join(action.arguments)])
 
 
 def build_statement(action: Action, inputs: list[str], exec_root: Path) -> str:
@@ -43,15 +49,20 @@ def build_statement(action: Action, inputs: list[str], exec_root: Path) -> str:
     )
 
 
-def write_ninja_build(graph: ActionGraph, exec_root: Path, folder: Path) -> int:
-    """Takes the actions whose outputs are files in Thyme's execution root; returns their number."""
+def ninja_from_plan(thyme: Tool, project: Project, folder: Path) -> None:
+    """Takes the actions whose outputs are files in Thyme's execution root."""
+    exec_root = Path(thyme.run(project, "info", "execution_root").strip())
+    graph = aquery.ActionGraph(aquery.ask(thyme, project))
     folder.mkdir(parents=True, exist_ok=True)
     for entry in exec_root.iterdir():
-        if entry.name != "bazel-out" and not (folder / entry.name).is_symlink():
+        if (
+            entry.name not in ("bazel-out", "build.ninja")
+            and not (folder / entry.name).is_symlink()
+        ):
             (folder / entry.name).symlink_to(entry.resolve())
 
     actions = [action for action in graph.actions if (exec_root / action.outputs[0]).is_file()]
-    with open(folder / ".bench.ninja", "w") as out:
+    with open(folder / "build.ninja", "w") as out:
         out.write(RULES)
         for action in actions:
             for name, words in action.param_files.items():
@@ -59,4 +70,3 @@ def write_ninja_build(graph: ActionGraph, exec_root: Path, folder: Path) -> int:
                 (folder / name).write_text("".join(shlex.quote(word) + "\n" for word in words))
             inputs = [name for name in graph.inputs(action) if (exec_root / name).is_file()]
             out.write(build_statement(action, inputs, exec_root))
-    return len(actions)

@@ -5,23 +5,21 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench import measure
-from bench.rows import Row, build_ms, forget
+from bench.measure import Figure
+from bench.rows import Row, build_ms, forget, fresh_build_ms
+from bench.workloads import Workload
 from tools import projects
-from tools.projects import Project, Tool
+from tools.projects import Project
 from tools.remote_servers import Relay, Server
 
 SLOTS, ROUNDS, ACTION_SECONDS, DELAY_SECONDS = 256, 6, 5, 0.05
 
 
-def fresh_build_ms(tool: Tool, project: Project, *flags: str) -> float:
-    forget(tool, project)
-    return build_ms(tool, project, *flags)
-
-
-def cached_rows(project: Project, folder: Path, runs: int) -> Iterator[Row]:
+def cached_rows(work: Workload, runs: int) -> Iterator[Row]:
     """Each tool fills the server's cache with a first build, which is not counted."""
+    project, folder = work.project, work.folder
     thyme = projects.thyme(folder / "thyme-cached")
-    bazel = projects.bazel(folder / "bazel", server=True)
+    bazel = projects.bazel(folder / "bazel-cached", server=True)
     with Server("worker", folder / "server") as server:
         flag = f"--remote_cache={server.url}"
         try:
@@ -34,21 +32,21 @@ def cached_rows(project: Project, folder: Path, runs: int) -> Iterator[Row]:
             )
         finally:
             forget(bazel, project)
-    yield Row("All from a remote cache, fresh output base", "ms", ours, "Bazel", theirs)
+    yield Row("All from a remote cache, fresh output base", "ms", ours, "Bazel", theirs, 1)
 
 
-def sandbox_rows(project: Project, folder: Path, runs: int) -> Iterator[Row]:
-    thyme = projects.thyme(folder / "thyme-sandbox")
+def sandbox_rows(work: Workload, runs: int) -> Iterator[Row]:
+    project, thyme = work.project, projects.thyme(work.folder / "thyme-sandbox")
     ours, theirs = measure.medians(
         runs,
         lambda: fresh_build_ms(thyme, project, "--spawn_strategy=sandboxed"),
         lambda: fresh_build_ms(thyme, project, "--spawn_strategy=local"),
     )
-    yield Row("Full build in the sandbox", "ms", ours, "without", theirs)
+    yield Row("Full build in the sandbox", "ms", ours, "without", theirs, 1.05)
 
 
-def slot_rows(_project: Project, _folder: Path, _runs: int) -> Iterator[Row]:
-    """Has a workload of its own: actions that sleep. The ratio is the share of busy slots."""
+def slot_rows(_work: Workload, _runs: int) -> Iterator[Row]:
+    """Has a workload of its own: actions that sleep."""
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch, "workspace")
         root.mkdir()
@@ -63,5 +61,6 @@ def slot_rows(_project: Project, _folder: Path, _runs: int) -> Iterator[Row]:
             thyme = projects.thyme(Path(scratch, "out"))
             flags = [f"--remote_executor={relay.url}", f"--jobs={2 * SLOTS}"]
             ours = build_ms(thyme, Project("slots", root), *flags)
-    ideal = ROUNDS * ACTION_SECONDS * 1000
-    yield Row(f"{SLOTS} slots, {DELAY_SECONDS * 1000:.0f} ms away", "ms", ours, "all busy", ideal)
+    ideal = Figure.of(ROUNDS * ACTION_SECONDS * 1000)
+    what = f"{SLOTS} slots, {DELAY_SECONDS * 1000:.0f} ms away"
+    yield Row(what, "ms", Figure.of(ours), "all busy", ideal, 1 / 0.9)
