@@ -1,4 +1,4 @@
-"""A compiler that notes when it runs, so that a build's own time can be told from the compiler's."""
+"""A compiler that notes when it runs, to tell a build's own time from the compiler's."""
 
 import shlex
 import shutil

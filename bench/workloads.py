@@ -58,13 +58,14 @@ class Workload:
 
 def generated_spots(root: Path) -> Spots:
     """A test of the top layer, and the middle package of the middle layer."""
+    layers = sorted(root.glob("layer*"))
 
-    def middle(layer: str) -> Path:
-        packages = sorted(root.glob(f"{layer}/*/*"), key=lambda path: int(path.name[3:]))
+    def middle(layer: Path) -> Path:
+        packages = sorted(layer.glob("*/*"), key=lambda path: int(path.name[3:]))
         return packages[len(packages) // 2].relative_to(root)
 
-    top = middle("layer7")
-    build_file = f"{middle('layer4')}/BUILD"
+    top = middle(layers[-1])
+    build_file = f"{middle(layers[len(layers) // 2])}/BUILD"
     return Spots(f"{top}/lib5_test.c", f"//{top}:lib5_test", build_file, "build/macros.bzl")
 
 
