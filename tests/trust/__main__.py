@@ -1,0 +1,43 @@
+"""Long runs of the random tests. Each seed makes one workspace, and repeats its changes exactly."""
+
+import argparse
+import os
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+os.environ.setdefault("THYME", str(Path(__file__).parents[2] / "build" / "thyme"))
+
+from tests.trust import plans  # noqa: E402
+from tests.trust.trial import Trial, remove_tree  # noqa: E402
+
+RUNS = {"plans": plans.run}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python3 -m tests.trust", description=__doc__)
+    parser.add_argument("test", choices=RUNS)
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--seeds", type=int, default=10, help="how many workspaces")
+    parser.add_argument("--steps", type=int, default=50, help="how many changes to each")
+    args = parser.parse_args()
+
+    tally, failures = Counter(), 0
+    for seed in range(args.first_seed, args.first_seed + args.seeds):
+        top = Path(tempfile.mkdtemp(prefix=f"thyme-trust-{seed}-")).resolve()
+        trial = Trial(top, seed)
+        try:
+            RUNS[args.test](trial, args.steps)
+            remove_tree(top)
+        except AssertionError as fault:
+            print(f"{fault}\nThe files are kept in {top}\n", flush=True)
+            failures += 1
+        tally += trial.tally
+    for name, count in sorted(tally.items()):
+        print(f"{count:8} {name}")
+    print(f"{failures} of {args.seeds} seeds failed")
+    return 1 if failures else 0
+
+
+sys.exit(main())
