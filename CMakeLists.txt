@@ -45,6 +45,7 @@ install(TARGETS thyme DESTINATION ${CMAKE_INSTALL_BINDIR})
 if(NOT SKBUILD)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/thyme-python/ DESTINATION share/thyme/python OPTIONAL
           MESSAGE_NEVER)
+  install(DIRECTORY share/ DESTINATION share) # the man page and shell completion
 endif()
 
 if(THYME_TESTS)

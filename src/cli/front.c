@@ -85,6 +85,17 @@ static bool hold_missing_repository(void *root, const Diag *err)
     return repo_hold_missing(root, err);
 }
 
+Loader *front_new_loader(Task *root, const Options *options)
+{
+    Loader *loader = loader_new(root, options);
+    repo_install(root, loader);
+    analysis_install(root, loader);
+    rules_install(loader);
+    cc_install(loader);
+    loader_add_rule(loader, &genquery_rule);
+    return loader;
+}
+
 bool front_open(Front *front, Invocation *inv, Diag *err)
 {
     if (front->is_open)
@@ -94,12 +105,7 @@ bool front_open(Front *front, Invocation *inv, Diag *err)
         return false;
     front->graph = graph_new(&inv->layout, thread_count(inv->options));
     front->root = graph_root_task(front->graph);
-    front->loader = loader_new(front->root, inv->options);
-    repo_install(front->root, front->loader);
-    analysis_install(front->root, front->loader);
-    rules_install(front->loader);
-    cc_install(front->loader);
-    loader_add_rule(front->loader, &genquery_rule);
+    front->loader = front_new_loader(front->root, inv->options);
     front->is_open = true;
     console_hold_errors(hold_missing_repository, front->root);
     start_ticker(front);

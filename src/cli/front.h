@@ -23,6 +23,9 @@ typedef struct {
     bool is_open, has_started;
 } Front;
 
+/* A loader with every built-in name. Reads nothing, and needs no workspace. */
+Loader *front_new_loader(Task *root, const Options *options);
+
 /* Takes the lock, and reads nothing yet. Does nothing if the front is open. */
 MUST_USE bool front_open(Front *front, Invocation *inv, Diag *err);
 

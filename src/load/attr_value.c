@@ -34,6 +34,11 @@ static const struct {
 /* Longer lists are checked for repeats with a table. */
 enum { SHORT_LIST = 16, SHOWN_BYTES = 60 };
 
+const char *attr_type_phrase(AttrType type)
+{
+    return types[type].phrase;
+}
+
 Attr attr_make(Sym name, AttrType type, uint32_t flags)
 {
     Attr attr = {.name = name, .type = type, .flags = flags, .default_value = VALUE_NONE};

@@ -26,6 +26,8 @@ MUST_USE bool attr_convert_argument(const Conversion *conversion, Value value, V
 
 bool attr_fail_missing(Eval *ev, Str callee, const Attr *attr);
 
+const char *attr_type_phrase(AttrType type); /* "a list of labels" */
+
 static inline bool attr_is_private(const Attr *attr)
 {
     return sym_cstr(attr->name)[0] == '_';

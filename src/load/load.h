@@ -76,6 +76,15 @@ void loader_add_starlark_rule(Loader *loader, const char *name, const char *bzl_
 /* Likewise a global of .bzl files. Its file is loaded when another first uses the name. */
 void loader_add_starlark_global(Loader *loader, const char *name, const char *bzl_label);
 
+typedef struct {
+    Str name;
+    const RuleClass *rule_class; /* NULL for one that is written in Starlark */
+} NamedRule;
+
+typedef VEC(NamedRule) NamedRules;
+
+NamedRules loader_rules(const Loader *loader);
+
 const Options *task_options(const Task *task);
 const RepoHooks *task_repo_hooks(const Task *task);
 size_t loader_package_count(const Loader *loader); /* loaded so far; any thread */

@@ -70,6 +70,18 @@ void loader_add_rule(Loader *loader, const RuleDef *rule)
     loader_add_to_packages(loader, rule->name, builtin_rule_new(rule));
 }
 
+NamedRules loader_rules(const Loader *loader)
+{
+    NamedRules rules = {0};
+    for (size_t i = 0; i < loader->native_names.count; i++) {
+        Str name = loader->native_names.items[i];
+        Value value = loader_native(loader, name);
+        if (builtin_rule_class(value) || deferred_rule_name(value))
+            vec_push(arena_forever(), &rules, (NamedRule){name, builtin_rule_class(value)});
+    }
+    return rules;
+}
+
 /* A function of `native` that means one thing in a package and another elsewhere. */
 typedef struct {
     Object header;

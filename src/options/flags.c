@@ -60,6 +60,23 @@ bool flag_is_switch(FlagId id)
            (flag->type == F_CHOICE && str_starts_with(str_from(flag->choices), STR("true|false")));
 }
 
+const char *flag_value_form(FlagId id)
+{
+    static const char *const forms[] = {
+        [F_BOOL] = "",
+        [F_TRISTATE] = "auto|yes|no",
+        [F_INT] = "NUMBER",
+        [F_STRING] = "TEXT",
+        [F_LABEL] = "LABEL",
+        [F_COMMA_LIST] = "A,B",
+        [F_REPEATED] = "TEXT",
+        [F_REPEATED_COMMA] = "A,B",
+        [F_REPEATED_PAIR] = "NAME=VALUE",
+        [F_REPEATED_VARIABLE] = "NAME[=VALUE]",
+    };
+    return flags[id].type == F_CHOICE ? flags[id].choices : forms[flags[id].type];
+}
+
 static bool equal_but_for_case(Str a, Str b)
 {
     if (a.len != b.len)

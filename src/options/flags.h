@@ -76,6 +76,9 @@ bool flag_is_list(FlagId id);
 bool flag_accumulates(FlagId id); /* each use adds items, rather than replacing them */
 bool flag_is_switch(FlagId id);   /* --NAME and --noNAME are complete */
 
+/* How `help` shows the value: "NUMBER", or the choices as "a|b". Empty for a bool. */
+const char *flag_value_form(FlagId id);
+
 /* Reads Bazel's spellings: true, yes, 1, false, no, 0, and their first letters. */
 bool flag_parse_bool(Str text, bool *out);
 

@@ -1,7 +1,9 @@
 """Running what a cross build made."""
 
+import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -25,6 +27,17 @@ def run(*words, code=0, **options):
     )
     assert done.returncode == code, done.stdout + done.stderr
     return done.stdout
+
+
+def arm64_python():
+    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    prefix = cache / "thyme-arm64" / "python"
+    if not (prefix / ".done").exists():
+        shutil.rmtree(prefix, ignore_errors=True)
+        source = ["--platform", "linux-aarch64", "-c", "conda-forge", "python=3.11"]
+        run("micromamba", "create", "-y", "-q", "-p", prefix, *source)
+        (prefix / ".done").touch()
+    return prefix
 
 
 def imports(path):

@@ -1,6 +1,5 @@
 """examples/spelling as wheels for Windows and Linux arm64, each run by that system's Python."""
 
-import os
 import shutil
 import zipfile
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.conftest import ROOT
-from tests.cross.cross_support import ARM64, QEMU, WINDOWS, WINE, needs, run
+from tests.cross.cross_support import ARM64, QEMU, WINDOWS, WINE, arm64_python, needs, run
 
 pytestmark = needs("micromamba", "protoc")
 
@@ -20,17 +19,6 @@ def example(ws):
     ignored = shutil.ignore_patterns("bazel-*", "dist")
     shutil.copytree(ROOT / "examples" / "spelling", ws.root, ignore=ignored, dirs_exist_ok=True)
     return ws
-
-
-def arm64_python():
-    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
-    prefix = cache / "thyme-arm64" / "python"
-    if not (prefix / ".done").exists():
-        shutil.rmtree(prefix, ignore_errors=True)
-        source = ["--platform", "linux-aarch64", "-c", "conda-forge", "python=3.11"]
-        run("micromamba", "create", "-y", "-q", "-p", prefix, *source)
-        (prefix / ".done").touch()
-    return prefix
 
 
 @needs("x86_64-w64-mingw32-g++-posix", "wine")

@@ -1,5 +1,7 @@
 #include "cli/command.h"
+#include "cli/completion.h"
 #include "cli/console.h"
+#include "cli/tables.h"
 
 #include <stdlib.h>
 
@@ -21,27 +23,10 @@ static void add_paragraph(Buf *out, Str text)
     buf_add_char(out, '\n');
 }
 
-static const char *value_form(const Flag *flag)
-{
-    static const char *const forms[] = {
-        [F_BOOL] = "",
-        [F_TRISTATE] = "auto|yes|no",
-        [F_INT] = "NUMBER",
-        [F_STRING] = "TEXT",
-        [F_LABEL] = "LABEL",
-        [F_COMMA_LIST] = "A,B",
-        [F_REPEATED] = "TEXT",
-        [F_REPEATED_COMMA] = "A,B",
-        [F_REPEATED_PAIR] = "NAME=VALUE",
-        [F_REPEATED_VARIABLE] = "NAME[=VALUE]",
-    };
-    return flag->type == F_CHOICE ? flag->choices : forms[flag->type];
-}
-
 static void add_flag(Buf *out, FlagId id, bool names_only)
 {
     const Flag *flag = flag_info(id);
-    const char *form = value_form(flag);
+    const char *form = flag_value_form(id);
     buf_format(out, "  --%s%s%s%s", flag_is_switch(id) ? "[no]" : "", flag->name, *form ? "=" : "",
                form);
     if (flag->short_name)
@@ -95,11 +80,11 @@ static void add_overview(Buf *out, Str program)
                STR_ARG(program));
     for (size_t i = 0; i < count; i++)
         buf_format(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
-    buf_add(out,
-            STR("\nMore:\n"
-                "  help COMMAND          a command's arguments and flags\n"
-                "  help startup_options  the flags that go before the command\n"
-                "  help ignored_flags    Bazel's flags that have no effect, or are refused\n"));
+    buf_add(out, STR("\nMore:\n"
+                     "  help COMMAND          a command's arguments and flags\n"
+                     "  help startup_options  the flags that go before the command\n"
+                     "  help ignored_flags    Bazel's flags that have no effect, or are refused\n"
+                     "  help --json           all commands, flags and built-in rules, as data\n"));
 }
 
 static bool add_topic(Buf *out, const Invocation *inv, Str topic, Diag *err)
@@ -122,16 +107,35 @@ static bool add_topic(Buf *out, const Invocation *inv, Str topic, Diag *err)
     return true;
 }
 
+static bool add_answer(Buf *out, const Invocation *inv, Diag *err)
+{
+    StrList words = inv->arguments;
+    if (words.count && str_is(words.items[0], "complete")) {
+        completion_add(out, &inv->layout, (StrList){words.items + 1, words.count - 1});
+        return true;
+    }
+    if (str_is(str_from(options_command(inv->options)), "help") &&
+        options_bool(inv->options, FLAG_JSON)) {
+        if (!words.count)
+            return json_append(out, tables_as_json(inv), JSON_INDENT(1), err);
+        diag_usage(err, "bad-arguments", NO_LOC, "'help --json' prints all, and takes no topic");
+        return diag_fix(err, "leave out '" STR_FMT "'", STR_ARG(words.items[0]));
+    }
+    if (!words.count)
+        add_overview(out, inv->program);
+    for (size_t i = 0; i < words.count; i++) {
+        if (!add_topic(out, inv, words.items[i], err))
+            return false;
+    }
+    return true;
+}
+
 ExitCode command_help(Invocation *inv)
 {
     Diag err;
     Buf text = {.arena = arena_forever()};
-    if (!inv->arguments.count)
-        add_overview(&text, inv->program);
-    for (size_t i = 0; i < inv->arguments.count; i++) {
-        if (!add_topic(&text, inv, inv->arguments.items[i], &err))
-            return console_fail(&err);
-    }
+    if (!add_answer(&text, inv, &err))
+        return console_fail(&err);
     console_print(TEXT_ANSWER, buf_str(&text));
     return EXIT_OK;
 }
