@@ -49,7 +49,7 @@ def spelling(flag: Row) -> str:
 
 
 def description(flag: Row) -> str:
-    return str(flag["help"]) + " May be repeated." * flag["repeats"]
+    return f"{flag['help']}{' May be repeated.' * flag['repeats']}"
 
 
 def takers_of(tables: Tables, name: str) -> list[str]:
