@@ -144,9 +144,9 @@ bool exec_run(Arena *arena, const ExecRequest *request, ExecResult *out, Diag *e
 
     Str receipts = path_join(arena, request->layout->state, STR("built"));
     Receipt *receipt = receipt_open(arena, receipts, identity_of(request, &status));
-    if (receipt && receipt_holds(receipt, site.root)) {
+    if (receipt && receipt_holds(receipt, site.root) &&
+        test_runs_restore(&tests, receipt_note(receipt))) {
         out->built = list_built(arena, NULL, plan);
-        test_runs_restore(&tests, receipt_note(receipt));
         test_runs_close(&tests, NULL);
         receipt_close(receipt);
         site_close(&site);

@@ -173,14 +173,16 @@ Str test_runs_save(Arena *arena, const TestRuns *tests)
     return buf_str(&saved);
 }
 
-void test_runs_restore(TestRuns *tests, Str saved)
+bool test_runs_restore(TestRuns *tests, Str saved)
 {
-    assert(saved.len == tests->runs.count * sizeof(RunOutcome));
+    if (saved.len != tests->runs.count * sizeof(RunOutcome))
+        return false;
     for (size_t i = 0; i < tests->runs.count; i++) {
         RunOutcome outcome;
         memcpy(&outcome, saved.ptr + i * sizeof outcome, sizeof outcome);
         test_runs_add_cached(tests, &tests->runs.items[i], outcome);
     }
+    return true;
 }
 
 Fingerprint test_options_key(const ExecOptions *options)

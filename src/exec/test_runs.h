@@ -51,7 +51,7 @@ void test_runs_close(TestRuns *tests, const WorkGraph *graph);
 
 /* The outcomes of all runs as bytes, and back again as cached results. */
 Str test_runs_save(Arena *arena, const TestRuns *tests);
-void test_runs_restore(TestRuns *tests, Str saved);
+bool test_runs_restore(TestRuns *tests, Str saved); /* false if it is of other runs */
 
 /* Covers each option that a test's result depends on, but not the values of inherited variables. */
 Fingerprint test_options_key(const ExecOptions *options);

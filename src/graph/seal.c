@@ -95,6 +95,7 @@ typedef struct {
     OsMapping file;
     const Record *records;
     const char *strings;
+    size_t strings_size;
     Layout layout;
     OsDir workspace;
     atomic_bool broken;
@@ -132,6 +133,8 @@ static bool holds_when_observed(Check *check, size_t index)
 static bool record_holds(Check *check, size_t index)
 {
     const Record *record = &check->records[index];
+    if (record->name >= check->strings_size || record->type >= FACT_TYPE_COUNT)
+        return false;
     if (record->type == FACT_KIND || record->seen.stat_vouches) {
         OsStat stat;
         os_stat(check->workspace, check->strings + record->name, &stat);
@@ -152,15 +155,26 @@ static void check_range(void *context, size_t first, size_t end)
     }
 }
 
+static bool find_parts(Check *check, const Header *header)
+{
+    size_t rest = check->file.size - sizeof *header;
+    if (header->record_count > rest / sizeof(Record))
+        return false;
+    check->records = (const Record *)(header + 1);
+    check->strings = (const char *)(check->records + header->record_count);
+    check->strings_size = rest - header->record_count * sizeof(Record);
+    return MAX(header->workspace, header->output_base) < check->strings_size &&
+           check->strings[check->strings_size - 1] == '\0';
+}
+
 static bool check_file(Check *check, Fingerprint *plan)
 {
     const Header *header = check->file.bytes;
     if (check->file.size < sizeof *header || header->version != SEAL_VERSION ||
-        !fingerprint_equal(header->checksum, checksum_of(header, check->file.size)))
+        !fingerprint_equal(header->checksum, checksum_of(header, check->file.size)) ||
+        !find_parts(check, header))
         return false;
 
-    check->records = (const Record *)(header + 1);
-    check->strings = (const char *)(check->records + header->record_count);
     check->layout.workspace = str_from(check->strings + header->workspace);
     check->layout.output_base = str_from(check->strings + header->output_base);
     if (os_dir_open(check->layout.workspace.ptr, &check->workspace) != OS_OK)

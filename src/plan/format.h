@@ -4,7 +4,7 @@
  *
  * All is in the machine's byte order, as a plan never leaves its output base. A string runs from
  * its offset to the NUL before the next one, so the offsets table has one row more than there are
- * strings. A checksum stands in for bounds checks: only the writer makes bytes that pass it. */
+ * strings. plan_verify checks all bounds at once, so readers need not. */
 #ifndef THYME_PLAN_FORMAT_H
 #define THYME_PLAN_FORMAT_H
 

@@ -41,11 +41,6 @@ Fingerprint plan_checksum(const Plan *plan)
     return sum;
 }
 
-bool plan_verify(const Plan *plan)
-{
-    return fingerprint_equal(plan_checksum(plan), plan->id);
-}
-
 void plan_close(Plan *plan)
 {
     if (plan)

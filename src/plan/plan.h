@@ -197,7 +197,7 @@ typedef struct Plan Plan;
 /* NULL if the file is absent, cut short or of another version. Reads only the header. */
 Plan *plan_open(Str path);
 
-/* Checks the tables against their checksum, at some gigabytes a second. Call it before anything
+/* Checks the tables against their checksum, and each id against its table. Call it before anything
  * but plan_id. */
 MUST_USE bool plan_verify(const Plan *plan);
 

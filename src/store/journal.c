@@ -31,6 +31,15 @@ static void set_record(Journal *journal, FileEntry *output, const ActionRecord *
     output->record = record;
 }
 
+/* Each build moves it on by one, so a time near the end of the range can only be damage. */
+static bool move_clock_past(FileTable *table, int64_t ns)
+{
+    if (ns > INT64_MAX - UINT32_MAX)
+        return false;
+    table->now_ns = MAX(table->now_ns, ns + 1);
+    return true;
+}
+
 static bool read_file(Journal *journal, Str payload)
 {
     const FileRecord *record = (const FileRecord *)payload.ptr;
@@ -46,8 +55,7 @@ static bool read_file(Journal *journal, Str payload)
         return false;
     table->entries.items[record->id]->known = record->state;
     table->entries.items[record->id]->last = record->last;
-    table->now_ns = MAX(table->now_ns, record->last.since_ns + 1);
-    return true;
+    return move_clock_past(table, record->last.since_ns);
 }
 
 static bool read_action(Journal *journal, Str payload)
@@ -55,7 +63,7 @@ static bool read_action(Journal *journal, Str payload)
     const ActionRecord *record = (const ActionRecord *)payload.ptr;
     FileEntries entries = journal->table->entries;
     if (payload.len < sizeof *record || payload.len != action_size(record) ||
-        record->output >= entries.count)
+        record->output >= entries.count || record->output_count > record->file_count)
         return false;
     for (size_t i = 0; i < record->file_count; i++)
         if (record->files[i] >= entries.count)
@@ -63,8 +71,9 @@ static bool read_action(Journal *journal, Str payload)
     for (size_t i = 0; i < MOST_CAUSES; i++)
         if (record->cause.files[i] >= entries.count)
             return false;
+    if (!move_clock_past(journal->table, record->ran_ns))
+        return false;
     set_record(journal, entries.items[record->output], record);
-    journal->table->now_ns = MAX(journal->table->now_ns, record->ran_ns + 1);
     return true;
 }
 

@@ -171,6 +171,38 @@ bool receipt_write(Str dir, Fingerprint build, const FileTable *table, StrList v
     return ok;
 }
 
+static bool lies_in_bounds(const Receipt *receipt, size_t index)
+{
+    const Header *header = receipt->header;
+    const Listed *file = &receipt->files[index];
+    if (file->folder >= header->folder_count ||
+        (uint64_t)file->path + file->name >= header->text_size)
+        return false;
+    Folder folder = receipt->folders[file->folder];
+    return index >= folder.first && index - folder.first < folder.count;
+}
+
+static bool find_parts(Receipt *receipt, const Header *header)
+{
+    if (receipt->mapping.size - sizeof *header <
+        (uint64_t)header->file_count * sizeof(Listed) +
+            (uint64_t)header->folder_count * sizeof(Folder) + header->text_size)
+        return false;
+    receipt->header = header;
+    receipt->files = (const Listed *)(header + 1);
+    receipt->folders = (const Folder *)(receipt->files + header->file_count);
+    receipt->text = (const char *)(receipt->folders + header->folder_count);
+
+    bool ok = header->variables <= header->text_size &&
+              (!header->text_size || receipt->text[header->text_size - 1] == '\0');
+    for (size_t i = 0; ok && i < header->file_count; i++)
+        ok = lies_in_bounds(receipt, i);
+    size_t variable_count = 0;
+    for (size_t at = header->variables; ok && at < header->text_size; at++)
+        variable_count += receipt->text[at] == '\0';
+    return ok && variable_count == header->variable_count;
+}
+
 Receipt *receipt_open(Arena *arena, Str dir, Fingerprint build)
 {
     Receipt *receipt = ARENA_NEW(arena, Receipt);
@@ -178,14 +210,11 @@ Receipt *receipt_open(Arena *arena, Str dir, Fingerprint build)
         return NULL;
     const Header *header = receipt->mapping.bytes;
     if (receipt->mapping.size < sizeof *header || header->version != RECEIPT_VERSION ||
-        header->checksum != checksum_of((Str){receipt->mapping.bytes, receipt->mapping.size})) {
+        header->checksum != checksum_of((Str){receipt->mapping.bytes, receipt->mapping.size}) ||
+        !find_parts(receipt, header)) {
         receipt_close(receipt);
         return NULL;
     }
-    receipt->header = header;
-    receipt->files = (const Listed *)(header + 1);
-    receipt->folders = (const Folder *)(receipt->files + header->file_count);
-    receipt->text = (const char *)(receipt->folders + header->folder_count);
     receipt->changed = ARENA_ARRAY(arena, bool, header->file_count);
     return receipt;
 }
