@@ -1,5 +1,6 @@
 #include "base/fs.h"
 
+#include "base/limits.h"
 #include "base/path.h"
 #include "os/link.h"
 #include "os/machine.h"
@@ -56,12 +57,15 @@ OsKind fs_kind(Str path)
 }
 
 /* The size is only a first guess, since the file may be a pipe or still growing. */
-static OsError read_all(Arena *arena, OsFile file, Str *text)
+static OsError read_all(Arena *arena, OsFile file, Str *text, bool *is_too_large)
 {
     OsStat st;
     OsError error = os_file_stat(file, &st);
     Buf buf = {.arena = arena};
     for (size_t wanted = st.size + 1, got; !error; wanted = MAX(buf.len, 4096)) {
+        if ((*is_too_large = MAX(st.size, buf.len) > MIB(LIMIT_FILE_MIB)))
+            return OS_OK;
+        wanted = MIN(wanted, MIB(LIMIT_FILE_MIB) + 1 - buf.len);
         error = os_read(file, buf_extend(&buf, wanted), wanted, &got);
         buf.len -= wanted - got;
         if (got < wanted)
@@ -76,9 +80,14 @@ bool fs_read(Arena *arena, Str path, Str *text, Diag *err)
     CPath name;
     OsFile file;
     OsError error = os_open(OS_CWD, c_path(&name, path), OS_OPEN_READ, &file);
+    bool is_too_large = false;
     if (!error)
-        error = read_all(arena, file, text);
+        error = read_all(arena, file, text, &is_too_large);
     os_close(file);
+    if (is_too_large)
+        return diag_set(err, "file-too-large", NO_LOC,
+                        "cannot read '" STR_FMT "': it has more than %d MiB", STR_ARG(path),
+                        LIMIT_FILE_MIB);
     return check(error, "read", path, err);
 }
 

@@ -1,6 +1,7 @@
 #include "exec/local.h"
 
 #include "base/fs.h"
+#include "base/limits.h"
 #include "base/path.h"
 #include "exec/sandbox.h"
 #include "os/machine.h"
@@ -10,7 +11,8 @@
 
 #include <stdatomic.h>
 
-enum { MOST_OUTPUT = 1 << 20 }; /* bytes of what a command prints */
+enum { MOST_OUTPUT = 1 << 20 }; /* bytes that are kept of what a command prints */
+enum { WATCH_MS = 200 };
 
 /* The runner's lock guards the fields from `job` on. */
 typedef struct {
@@ -74,15 +76,34 @@ static void set_process(Worker *worker, OsProcess *process)
     os_mutex_unlock(&worker->runner->lock);
 }
 
-static OsError wait_for(OsProcess *process, Job *job, OsExit *end)
+static bool is_flooded(OsFile out)
+{
+    OsStat stat;
+    return os_file_stat(out, &stat) == OS_OK && stat.size > MIB(LIMIT_PRINTED_MIB);
+}
+
+/* Like os_wait, but kills a command that would fill the disk with what it prints. */
+static OsError watch(OsProcess *process, OsFile out, uint32_t timeout_ms, OsExit *end)
+{
+    for (;;) {
+        uint32_t turn_ms = MIN(timeout_ms, WATCH_MS);
+        OsError error = os_wait(process, turn_ms, end);
+        if (error != OS_TIMEOUT || (timeout_ms != OS_FOREVER && !(timeout_ms -= turn_ms)))
+            return error;
+        if (is_flooded(out))
+            os_kill_tree(process);
+    }
+}
+
+static OsError wait_for(OsProcess *process, Job *job, OsFile out, OsExit *end)
 {
     const Spawn *spawn = &job->spawn;
-    OsError error = os_wait(process, spawn->timeout_ms ? spawn->timeout_ms : OS_FOREVER, end);
+    OsError error = watch(process, out, spawn->timeout_ms ? spawn->timeout_ms : OS_FOREVER, end);
     if (error != OS_TIMEOUT)
         return error;
     job->result.timed_out = true;
     os_ask_to_stop(process);
-    if (os_wait(process, spawn->grace_ms, end) == OS_TIMEOUT)
+    if (watch(process, out, spawn->grace_ms, end) == OS_TIMEOUT)
         os_kill_tree(process);
     return os_wait(process, OS_FOREVER, end);
 }
@@ -104,7 +125,7 @@ static bool run_process(Worker *worker, Job *job, Str root, OsFile out)
     OsError error = os_spawn(&command, &process);
     if (!error) {
         set_process(worker, process);
-        error = wait_for(process, job, &end);
+        error = wait_for(process, job, out, &end);
         set_process(worker, NULL);
         os_process_free(process);
     }
@@ -112,6 +133,12 @@ static bool run_process(Worker *worker, Job *job, Str root, OsFile out)
     job->result.exit_code = end.code;
     job->result.signal = end.signal;
     job->result.peak_memory = end.peak_memory;
+    if (!error && is_flooded(out)) {
+        os_truncate(out, job->spawn.log.len ? MOST_OUTPUT : 0);
+        diag_set(&job->err, "too-much-output", NO_LOC, "the command printed more than %d MiB",
+                 LIMIT_PRINTED_MIB);
+        return diag_fix(&job->err, "make it print less, or send that to a declared output");
+    }
     return !error || diag_set(&job->err, "cannot-run", NO_LOC, "cannot run '%s': %s",
                               command.argv[0], os_error_text(error));
 }

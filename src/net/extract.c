@@ -1,6 +1,7 @@
 #include "net/extract.h"
 
 #include "base/fs.h"
+#include "base/limits.h"
 #include "base/path.h"
 #include "net/plugin.h"
 #include "os/file_time.h"
@@ -8,18 +9,52 @@
 #include "os/process.h"
 #include "os/traits.h"
 
+/* Sources and SDKs grow some 5 to 15 times, and LLVM's sources have under 200,000 files. */
+enum { FREE_MIB = 1024, MOST_GROWTH = 100, MOST_ENTRIES = 1000000 };
+
 typedef struct {
     const NetPlugin *plugin;
     ArchiveReader *reader;
     Str shown;
+    uint64_t bytes_left;
+    uint32_t entry_count;
 } Reading;
 
-typedef bool (*EntryVisitor)(void *context, const Reading *reading, const ArchiveEntry *entry,
-                             Diag *err);
+typedef bool (*EntryVisitor)(void *context, Reading *reading, const ArchiveEntry *entry, Diag *err);
+
+static bool fail_expansion(const Reading *reading, Diag *err)
+{
+    if (reading->entry_count > MOST_ENTRIES)
+        diag_set(err, "archive-too-large", NO_LOC,
+                 "cannot extract " STR_FMT ": it has more than %d entries", STR_ARG(reading->shown),
+                 MOST_ENTRIES);
+    else
+        diag_set(err, "archive-too-large", NO_LOC,
+                 "cannot extract " STR_FMT ": it grows to more than %d MiB plus %d times its size",
+                 STR_ARG(reading->shown), FREE_MIB, MOST_GROWTH);
+    return diag_fix(err, "if that is meant, unpack it yourself and use --override_repository");
+}
+
+static bool allow_bytes(Reading *reading, uint64_t size, Diag *err)
+{
+    if (size > reading->bytes_left)
+        return fail_expansion(reading, err);
+    reading->bytes_left -= size;
+    return true;
+}
+
+/* An entry that is passed over counts too, since it may have to be unpacked to get past it. */
+static bool allow_entry(Reading *reading, const ArchiveEntry *entry, Diag *err)
+{
+    return ++reading->entry_count > MOST_ENTRIES ? fail_expansion(reading, err)
+                                                 : allow_bytes(reading, entry->size, err);
+}
 
 static bool read_archive(Str path, Str shown, EntryVisitor visit, void *context, Diag *err)
 {
-    Reading reading = {net_plugin(err), NULL, shown};
+    OsStat stat;
+    fs_stat(path, &stat);
+    Reading reading = {net_plugin(err), NULL, shown, MIB(FREE_MIB) + MOST_GROWTH * stat.size};
     if (!reading.plugin)
         return false;
     ArenaMark scratch = scratch_begin(NULL);
@@ -29,8 +64,9 @@ static bool read_archive(Str path, Str shown, EntryVisitor visit, void *context,
 
     bool ok = reading.reader || fs_fail(err, "read", path, OS_NO_MEMORY);
     for (ArchiveEntry entry; ok && reading.plugin->archive_next(reading.reader, &entry);)
-        ok = os_interrupted() ? fs_fail(err, "extract", shown, OS_INTERRUPTED)
-                              : visit(context, &reading, &entry, err);
+        ok = os_interrupted()
+                 ? fs_fail(err, "extract", shown, OS_INTERRUPTED)
+                 : allow_entry(&reading, &entry, err) && visit(context, &reading, &entry, err);
     if (ok && reading.plugin->archive_fault(reading.reader))
         ok = diag_set(err, "bad-archive", NO_LOC, "cannot extract " STR_FMT ": %s", STR_ARG(shown),
                       reading.plugin->archive_fault(reading.reader));
@@ -48,7 +84,7 @@ typedef struct {
     StrList *names;
 } TopNames;
 
-static bool visit_top(void *context, UNUSED const Reading *reading, const ArchiveEntry *entry,
+static bool visit_top(void *context, UNUSED Reading *reading, const ArchiveEntry *entry,
                       UNUSED Diag *err)
 {
     TopNames *top = context;
@@ -136,23 +172,32 @@ static uint32_t usable_mode(uint32_t mode)
     return (mode & 0777) ? (mode & 0777) | 0400 : 0644;
 }
 
-static bool write_file(const Reading *reading, const ArchiveEntry *entry, Str path, Diag *err)
+/* The bytes are the entry's own, or those of `original` if there is one. */
+static bool write_file(Reading *reading, const ArchiveEntry *entry, const OsFile *original,
+                       Str path, Diag *err)
 {
     OsFile file;
     if (!create_file(path, &file, err))
         return false;
     char block[1 << 16];
     OsError error = OS_OK;
-    for (size_t got; error == OS_OK &&
-                     (got = reading->plugin->archive_read(reading->reader, block, sizeof block));)
-        error = os_write(file, block, got);
+    bool is_allowed = true;
+    reading->bytes_left += entry->size; /* a header may lie, so what comes is counted instead */
+    for (size_t got = 1; got && is_allowed && error == OS_OK;) {
+        if (original)
+            error = os_read(*original, block, sizeof block, &got);
+        else
+            got = reading->plugin->archive_read(reading->reader, block, sizeof block);
+        if (error == OS_OK && (is_allowed = allow_bytes(reading, got, err)))
+            error = os_write(file, block, got);
+    }
     /* Generated files in a release must not look older than their sources. */
     if (error == OS_OK)
         error = os_set_modified(file, entry->modified);
     OsError closed = os_close(file);
     if (error == OS_OK)
         error = closed != OS_OK ? closed : os_set_mode(OS_CWD, path.ptr, usable_mode(entry->mode));
-    return error == OS_OK || fs_fail(err, "write", path, error);
+    return is_allowed && (error == OS_OK || fs_fail(err, "write", path, error));
 }
 
 /* The name after renaming, as a normal path. */
@@ -163,16 +208,22 @@ static Str name_of(Extractor *x, const char *entry_path)
                           renamed ? *(const Str *)renamed->constant : str_from(entry_path));
 }
 
-static bool write_hard_link(Extractor *x, const ArchiveEntry *entry, Str name, Str path, Diag *err)
+static bool write_hard_link(Extractor *x, Reading *reading, const ArchiveEntry *entry, Str name,
+                            Str path, Diag *err)
 {
-    Str target = name_of(x, entry->target), below, content;
+    Str target = name_of(x, entry->target), below;
     if (climbs_out(target) || !path_is_under(target, x->prefix, &below))
         return refuse(x, name, "is a hard link to a file outside the folder", err);
     Str original = path_join(&x->arena, x->root, below);
     if (!stays_within(x, original))
         return refuse(x, name, "leads outside the folder through a link", err);
-    return fs_read(&x->arena, original, &content, err) &&
-           fs_write(path, content, usable_mode(entry->mode), err);
+    OsFile file;
+    OsError error = os_open(OS_CWD, str_cstr(&x->arena, original), OS_OPEN_READ, &file);
+    if (error != OS_OK)
+        return fs_fail(err, "read", original, error);
+    bool ok = str_equal(original, path) || write_file(reading, entry, &file, path, err);
+    os_close(file);
+    return ok;
 }
 
 static OsKind kind_behind(Extractor *x, Str target, Str link)
@@ -239,8 +290,7 @@ static bool write_waiting_links(Extractor *x, Diag *err)
     return true;
 }
 
-static bool extract_entry(void *context, const Reading *reading, const ArchiveEntry *entry,
-                          Diag *err)
+static bool extract_entry(void *context, Reading *reading, const ArchiveEntry *entry, Diag *err)
 {
     Extractor *x = context;
     arena_reset(&x->arena);
@@ -260,11 +310,11 @@ static bool extract_entry(void *context, const Reading *reading, const ArchiveEn
     case ENTRY_DIR:
         return true;
     case ENTRY_FILE:
-        return write_file(reading, entry, path, err);
+        return write_file(reading, entry, NULL, path, err);
     case ENTRY_SYMLINK:
         return write_symlink(x, entry, name, path, err);
     case ENTRY_HARD_LINK:
-        return write_hard_link(x, entry, name, path, err);
+        return write_hard_link(x, reading, entry, name, path, err);
     default:
         return refuse(x, name, "is a device or a pipe", err);
     }

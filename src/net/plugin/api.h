@@ -45,6 +45,7 @@ typedef struct {
     EntryKind kind;
     const char *path, *target;
     uint32_t mode;
+    uint64_t size;    /* as its header claims; 0 if that does not say */
     int64_t modified; /* seconds since 1970 */
 } ArchiveEntry;
 
@@ -63,7 +64,7 @@ typedef struct {
     void (*archive_close)(ArchiveReader *reader);
 } NetPlugin;
 
-enum { NET_PLUGIN_VERSION = 1 };
+enum { NET_PLUGIN_VERSION = 2 };
 #define NET_PLUGIN_SYMBOL "thyme_net_plugin"
 
 #endif

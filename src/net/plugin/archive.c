@@ -78,6 +78,7 @@ bool plugin_archive_next(ArchiveReader *reader, ArchiveEntry *entry)
         entry->target = entry->kind == ENTRY_HARD_LINK ? archive_entry_hardlink(header)
                                                        : archive_entry_symlink(header);
         entry->mode = archive_entry_perm(header);
+        entry->size = (uint64_t)archive_entry_size(header);
         entry->modified = archive_entry_mtime(header);
         if (!is_ar_table(reader->archive, entry->path))
             return true;

@@ -1,4 +1,5 @@
 /* The shared methods that find and run programs, and read their environment. */
+#include "base/limits.h"
 #include "base/path.h"
 #include "os/machine.h"
 #include "os/process.h"
@@ -165,15 +166,23 @@ static void watch_program(RepoCtx *ctx, Str program, Str dir, Value changes)
         repo_ctx_watch(ctx, is_source ? INPUT_CONTENT : INPUT_PROGRAM, program);
 }
 
-/* Gives the exit code, or TIMED_OUT. An interrupt ends the child too. */
-static int wait_for(OsProcess *process, double timeout_s)
+static bool is_too_large_to_read(OsFile file)
+{
+    OsStat stat;
+    return os_file_stat(file, &stat) == OS_OK && stat.size > MIB(LIMIT_FILE_MIB);
+}
+
+/* Gives the exit code, or TIMED_OUT. An interrupt ends the child too, and so does printing more
+ * than could be read back. */
+static int wait_for(OsProcess *process, const OsCommand *command, double timeout_s)
 {
     int64_t start = os_steady_ns();
     bool timed_out = false;
     OsExit exit = {0};
     while (os_wait(process, POLL_MS, &exit) == OS_TIMEOUT) {
         timed_out = (double)(os_steady_ns() - start) > timeout_s * 1e9;
-        if (timed_out || os_interrupted())
+        if (timed_out || os_interrupted() || is_too_large_to_read(command->out) ||
+            is_too_large_to_read(command->err))
             os_kill_tree(process);
     }
     os_process_free(process);
@@ -197,8 +206,8 @@ static bool capture_close(Eval *ev, const Capture *capture, Value *text)
     ArenaMark scratch = scratch_begin(NULL);
     Str bytes;
     os_close(capture->file);
-    bool ok = fs_read(scratch.arena, capture->path, &bytes, eval_diag(ev)) &&
-              fs_remove(capture->path, eval_diag(ev));
+    bool ok = fs_read(scratch.arena, capture->path, &bytes, eval_diag(ev));
+    ok = fs_remove(capture->path, eval_diag(ev)) && ok;
     if (ok)
         *text = string_new(eval_heap(ev), bytes);
     arena_release(scratch);
@@ -220,7 +229,7 @@ static bool run(Eval *ev, OsCommand *command, double timeout_s, ExecResult *resu
     OsProcess *process;
     OsError error = os_spawn(command, &process);
     task_wait_begin(ctx->task);
-    int code = error == OS_OK ? wait_for(process, timeout_s) : NOT_STARTED;
+    int code = error == OS_OK ? wait_for(process, command, timeout_s) : NOT_STARTED;
     task_wait_end(ctx->task);
     bool ok = capture_close(ev, &out, &result->out);
     ok = capture_close(ev, &err, &result->err) && ok;

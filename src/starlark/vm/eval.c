@@ -20,7 +20,8 @@ Eval *eval_begin(EvalHost host)
         machine->spare_evals = ev->next_spare;
     else
         ev = ARENA_NEW(arena_forever(), Eval);
-    *ev = (Eval){{&ev->arena}, ev->arena, LIMIT_MEMORY_BYTES, machine, .host = host};
+    *ev = (Eval){{&ev->arena}, ev->arena, LIMIT_MEMORY_BYTES, .machine = machine, .host = host};
+    eval_set_step_limit(ev, LIMIT_STEPS);
     return ev;
 }
 
@@ -76,6 +77,18 @@ bool eval_fail_nesting(Eval *ev)
 {
     return eval_fail_limit(ev, "a value contains itself, or is nested more than %d deep",
                            LIMIT_VALUE_NESTING);
+}
+
+void eval_set_step_limit(Eval *ev, uint32_t steps)
+{
+    ev->steps_left = ev->step_limit = steps;
+}
+
+bool eval_fail_steps(Eval *ev)
+{
+    eval_fail_limit(ev, "this evaluation takes more than %u turns of loops and calls",
+                    ev->step_limit);
+    return diag_fix(&ev->diag, "end the loop sooner, or move the work into an action");
 }
 
 void eval_set_memory_limit(Eval *ev, size_t bytes)

@@ -120,6 +120,8 @@ static bool may_enter(Eval *ev, const Code *code)
             return diag_fix(&ev->diag, "loop over a list of the work that is left");
         }
     }
+    if (--ev->steps_left < 0)
+        return eval_fail_steps(ev);
     const Machine *machine = ev->machine;
     if (machine->call_depth == LIMIT_CALL_DEPTH)
         return eval_fail_limit(ev, "calls cannot be nested more than %d deep", LIMIT_CALL_DEPTH);

@@ -35,6 +35,8 @@ struct Eval {
     Heap heap;
     Arena arena;
     size_t memory_limit;
+    int64_t steps_left;
+    uint32_t step_limit;
     Machine *machine;
     Activation *activation; /* the innermost */
     VEC(Object *) looped;   /* for each running loop, what it keeps from changing, or NULL */

@@ -268,6 +268,8 @@ do_LOOP_BEGIN:
     TRY(loop_begin(ev, V(b), &R(a)));
     JUMP();
 do_LOOP_NEXT:
+    if (--ev->steps_left < 0)
+        TRY(eval_fail_steps(ev));
     if (ev->arena.reserved > ev->memory_limit)
         TRY(eval_allow_bytes(ev, 0));
     if (loop_next(&R(a), &R(b)))

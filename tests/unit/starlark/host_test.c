@@ -2,6 +2,7 @@
 #include "os/thread.h"
 #include "starlark/depset.h"
 #include "starlark/harness.h"
+#include "starlark/limits.h"
 
 static void freezing_keeps_sharing_and_cycles(UNUSED void **state)
 {
@@ -61,11 +62,13 @@ static void values_outlive_a_program_in_a_passing_arena(void **state)
                       "[\"a\", (\"b\", 0.5), 18446744073709551616]");
 }
 
-/* Calls the module's `f` with 4 MiB of memory, and returns the repr of the result or the fault. */
+/* Calls the module's `f` with 4 MiB of memory and a million steps, and returns the repr of the
+ * result or the fault. */
 static Str call_f(const Module *module)
 {
     Eval *ev = eval_begin((EvalHost){0});
     eval_set_memory_limit(ev, 4 << 20);
+    eval_set_step_limit(ev, 1000000);
     Value result;
     bool ok = eval_call_with(ev, module_get(module, STR("f")), NULL, 0, &result);
     Str outcome = ok ? harness_repr(result) : harness_describe(eval_diag(ev));
@@ -77,6 +80,20 @@ static void an_evaluation_stops_at_its_memory_limit(UNUSED void **state)
 {
     assert_str_has(call_f(harness_module("def f():\n  for i in range(1 << 30): [i]")),
                    "needs more than 4 MiB of memory [starlark-limit]");
+}
+
+static void an_evaluation_stops_at_its_step_limit(UNUSED void **state)
+{
+    assert_str_is(call_f(harness_module("def f():\n  for i in range(999990): pass")), "None");
+    assert_str_has(call_f(harness_module("def f():\n  for i in range(1000000): pass")),
+                   "more than 1000000 turns of loops and calls [starlark-limit]");
+
+    /* No loop, and 2^40 calls. */
+    Buf text = {.arena = arena_forever()};
+    buf_add(&text, STR("def f(): g40()\ndef g0(): pass\n"));
+    for (int i = 1; i <= 40; i++)
+        buf_format(&text, "def g%d(): g%d(); g%d()\n", i, i - 1, i - 1);
+    assert_str_has(call_f(harness_module(buf_str(&text).ptr)), "more than 1000000 turns");
 }
 
 /* Copying at each step would take 400 MB. */
@@ -210,6 +227,7 @@ int main(void)
         FIXTURE_TEST(a_very_deep_depset_freezes_and_flattens),
         FIXTURE_TEST(values_outlive_a_program_in_a_passing_arena),
         FIXTURE_TEST(an_evaluation_stops_at_its_memory_limit),
+        FIXTURE_TEST(an_evaluation_stops_at_its_step_limit),
         FIXTURE_TEST(a_string_grows_in_place),
         FIXTURE_TEST(threads_share_a_frozen_module),
         FIXTURE_TEST(a_hosts_type_joins_operators_and_learns_its_name),
