@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # Sourced by ./try, ./check and .ci/run, from the top of the repository.
 
-# need_packages NAME...: installs the Debian packages that are missing. On another system it only
-# names them, and CMake then says what it cannot find.
+# need_packages NAME...: installs the Debian packages that are missing. On another system, or with
+# no way to become root, it only names them, and CMake then says what it cannot find.
 need_packages() {
   local package missing=() as_root=()
   if ! command -v apt-get >/dev/null; then
@@ -14,6 +14,10 @@ need_packages() {
   done
   ((${#missing[@]})) || return 0
   ((EUID == 0)) || as_root=(sudo)
+  if ! "${as_root[@]}" true 2>/dev/null; then
+    echo "Without root, these cannot be installed: ${missing[*]}" >&2
+    return
+  fi
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
 }

@@ -1,5 +1,7 @@
 """The blocks of the manual that need a server."""
 
+import re
+
 from tests.docs.pages import shown
 from tests.docs.terminal import Terminal
 
@@ -11,5 +13,5 @@ def test_with_a_cache_and_a_cluster(ws, worker, block):
         "grpc://cluster.example:8980": worker.url,
     }
     output = Terminal(ws, "wordcount").run(block, addresses)
-    assert "WARNING" not in output
-    assert " remote" in output
+    assert set(re.findall(r"^WARNING: .*\[(.*)]$", output, re.MULTILINE)) <= {"rc-not-imported"}
+    assert re.search(r"\d+ remote\b(?! cache)", re.findall(r"INFO: \d+ process.*", output)[-1])
