@@ -13,6 +13,7 @@
 #include "analysis/toolchains.h"
 #include "base/shell.h"
 #include "load/label_value.h"
+#include "analysis/instrumentation.h"
 
 /* How many requested targets are queued ahead of the one being written to the plan. A target that
  * has started holds memory until its dependencies finish, so they must not all start at once. */
@@ -344,6 +345,22 @@ static void plan_python(Planner *planner)
     plan_edit_info(planner->writer)->python = file;
 }
 
+/* ---- Coverage ---- */
+
+static void plan_coverage_tools(Planner *planner)
+{
+    Diag err = {0};
+    NodeKey key = target_key(label_from_literal("@@bazel_tools//tools/test:coverage_support"),
+                             planner->config);
+    const Configured *tools = graph_get(planner->task, key, &err);
+    if (!tools) {
+        report_failure(planner, key, &err);
+        return;
+    }
+    SetId files = emit_files(planner->emitter, tools->files);
+    plan_edit_info(planner->writer)->coverage_tools = files;
+}
+
 /* ---- The whole ---- */
 
 static bool plan_request(Planner *planner, Diag *err)
@@ -366,7 +383,11 @@ static bool plan_request(Planner *planner, Diag *err)
         return false;
     for (size_t i = 0; i < selection.errors.count; i++)
         report_error(planner, &selection.errors.items[i]);
+    instrumentation_follow_tests(task, planner->arena, planner->config, &selection);
     plan_targets(planner, &selection);
+    if (!planner->failures.must_stop && planner->request->goal == GOAL_TEST &&
+        config_bool(planner->config, FLAG_COLLECT_CODE_COVERAGE))
+        plan_coverage_tools(planner);
     if (!planner->failures.must_stop)
         plan_run_under(planner);
     if (!planner->failures.must_stop && selection.targets.count)

@@ -275,7 +275,7 @@ static bool resolve_late_bound(Job *job, const Side *side, size_t attr, Value *v
         *value = label.id ? label_value(label) : VALUE_NONE;
         return true;
     }
-    /* These name tools that only a coverage build has. */
+    /* These name Bazel's tools for coverage, whose work Thyme does itself. */
     *value = VALUE_NONE;
     return str_is(sym_str(field->fragment), "coverage") ||
            job_fail(job, side, attr, NO_LABEL, err, "unsupported-attribute",

@@ -4,6 +4,7 @@
 #include "analysis/cpu.h"
 #include "analysis/state.h"
 #include "load/load.h"
+#include "analysis/instrumentation.h"
 
 struct Config {
     uint32_t id;
@@ -280,9 +281,9 @@ static bool check_values(const ConfigDraft *draft, Diag *err)
                               "--%s=" STR_FMT " cannot be part of a folder's name",
                               flag_info(in_folder_name[i])->name, STR_ARG(items.items[0]));
     }
-    if (str_list_has(draft->flags[FLAG_COLLECT_CODE_COVERAGE], STR("true")))
-        return diag_usage(err, "unsupported-flag", NO_LOC,
-                          "--collect_code_coverage is not supported");
+    StrList filter = draft->flags[FLAG_INSTRUMENTATION_FILTER];
+    if (filter.count && !instrumentation_check_filter(filter.items[0], err))
+        return false;
     if (draft->flags[FLAG_PLATFORMS].count > 1)
         return diag_usage(err, "bad-flag-value", NO_LOC,
                           "--platforms names %zu platforms, but a build has only one",
@@ -351,7 +352,7 @@ static const struct {
 } exec_resets[] = {
     {FLAG_STAMP, NULL},           {FLAG_STRIP, "always"},     {FLAG_DYNAMIC_MODE, NULL},
     {FLAG_FORCE_PIC, NULL},       {FLAG_CUSTOM_MALLOC, NULL}, {FLAG_STRIPOPT, NULL},
-    {FLAG_PLATFORM_SUFFIX, NULL},
+    {FLAG_PLATFORM_SUFFIX, NULL}, {FLAG_COLLECT_CODE_COVERAGE, NULL},
 };
 
 void draft_make_exec(ConfigDraft *draft)

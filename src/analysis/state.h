@@ -11,6 +11,7 @@
 
 typedef struct {
     const Config *top; /* set once, before any target is analysed */
+    Str instrumented_packages; /* likewise; see instrumentation.h */
     atomic_size_t target_count;
 
     OsMutex lock;       /* guards the rest */

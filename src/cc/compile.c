@@ -5,6 +5,7 @@
 #include "cc/headers.h"
 #include "cc/support/strings.h"
 #include "cc/toolchain/spawn.h"
+#include "analysis/rule/coverage.h"
 
 #include <ctype.h>
 
@@ -84,6 +85,26 @@ static bool discovers_headers(const CcFeatures *features, CcAction action)
            !cc_feature_enabled(features, "parse_showincludes");
 }
 
+/* gcov reads the notes that the compiler writes beside an object, and llvm-cov the object itself. */
+static void instrument(const Compilation *c, Str name, Variables *variables, ActionSpec *spec)
+{
+    RuleContext *ctx = c->ctx;
+    const File *object = spec->outputs.items[0];
+    ctx_add_coverage_support(ctx, value_object(object));
+    ctx_add_coverage_note(ctx, "object", file_path(object), STR(""));
+    if (config_bool(c->features->config, FLAG_USE_LLVM_COVMAP)) {
+        variables_set(variables, "gcov_gcno_file", var_string(STR("")));
+        return;
+    }
+    const File *notes = ctx_declare(ctx, str_concat(ctx->arena, name, STR(".gcno")), FILE_OUTPUT);
+    ctx_add_coverage_metadata(ctx, notes);
+    variables_set(variables, "gcov_gcno_file", var_file(notes));
+    spec->outputs = (FileList){0};
+    vec_push(ctx->arena, &spec->outputs, object);
+    vec_push(ctx->arena, &spec->outputs, notes);
+    spec->flags |= ACTION_MAY_LACK_GCNO;
+}
+
 static bool compile_source(const Compilation *c, const File *source, Str name, bool pic,
                            FileList *objects)
 {
@@ -113,6 +134,8 @@ static bool compile_source(const Compilation *c, const File *source, Str name, b
                  .message = STR("Compiling %{input}"),
                  .outputs = {&object, 1, 1}},
     };
+    if (c->spec->is_instrumented && !is_header)
+        instrument(c, name, &variables, &spawn.spec);
     vec_push(arena, &spawn.inputs, source);
     file_list_extend(arena, &spawn.inputs, c->spec->additional_inputs);
     if (discovers_headers(c->features, action)) {

@@ -4,6 +4,7 @@
 #include "cc/file_types.h"
 #include "cc/support/strings.h"
 #include "cc/toolchain/spawn.h"
+#include "analysis/rule/coverage.h"
 
 /* The rule's attribute of that name, if it has one. */
 static size_t attr_named(const RuleContext *ctx, const char *name)
@@ -58,6 +59,8 @@ static bool link_headers(RuleContext *ctx, const CompileSpec *spec, FileList *he
                                        header->kind == FILE_TREE ? FILE_TREE : FILE_OUTPUT);
         if (!cc_symlink(ctx, "Symlink", link, header, err))
             return false;
+        if (ctx_is_instrumented(ctx))
+            ctx_add_coverage_note(ctx, "alias", file_path(link), file_path(header));
         vec_push(arena, headers, link);
         vec_push(arena, headers, header);
     }

@@ -168,6 +168,10 @@ static void add_attempts(const Row *row, Buf *out)
     for (size_t i = 0; i < row->attempt_count; i++) {
         if (has_failed(&row->attempts[i]))
             buf_format(out, "\n  " STR_FMT, STR_ARG(row->attempts[i].log));
+        OsStat stat;
+        Str coverage = row->attempts[i].coverage;
+        if (coverage.len && fs_stat(coverage, &stat) == OS_OK && stat.size)
+            buf_format(out, "\n  " STR_FMT, STR_ARG(coverage));
     }
 }
 

@@ -86,6 +86,18 @@ static bool check_output(Build *build, Task *task, FileId file)
                               STR_ARG(task->message), entry->path.ptr, fault);
 }
 
+/* Whether a compiler writes notes for gcov depends on its flags, and on the language. */
+static bool supply_gcno(Build *build, Task *task, FileEntry *entry)
+{
+    if (entry->kind != OS_KIND_ABSENT || !str_ends_with(entry->path, STR(".gcno")) ||
+        !(plan_action(build->plan, task->id)->flags & ACTION_MAY_LACK_GCNO))
+        return true;
+    Str path = site_path(&task->job.arena, build->site, entry->path);
+    bool ok = fs_write(path, STR(""), 0555, &task->job.err);
+    file_table_refresh(&build->table, entry);
+    return ok;
+}
+
 static bool observe_outputs(Build *build, Task *task, FileEntries *files)
 {
     IdSpan outputs = outputs_of(build, task->id);
@@ -95,7 +107,7 @@ static bool observe_outputs(Build *build, Task *task, FileEntries *files)
         if (hashed && hashed[i].mark != MARK_RACY)
             file_table_remember(&build->table, entry, &hashed[i]);
         file_table_refresh(&build->table, entry);
-        if (!check_output(build, task, outputs.items[i]))
+        if (!supply_gcno(build, task, entry) || !check_output(build, task, outputs.items[i]))
             return false;
         vec_push(&task->job.arena, files, entry);
     }

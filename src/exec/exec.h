@@ -23,6 +23,7 @@ typedef struct {
     uint32_t duration_ms;
     bool cached;
     Str log; /* absolute path of its test.log */
+    Str coverage; /* likewise of its coverage.dat, if it passed and has one */
 } TestAttempt;
 
 typedef struct {

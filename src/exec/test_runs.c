@@ -1,6 +1,8 @@
 #include "exec/test_runs.h"
 
 #include "base/path.h"
+#include "exec/coverage.h"
+#include "exec/test_spawn.h"
 
 static Str dir_of_run(Arena *arena, Str log_dir, const TestResult *test, uint32_t shard,
                       uint32_t run)
@@ -110,6 +112,9 @@ void test_runs_add_attempt(TestRuns *tests, TestRun *run, TestAttempt attempt, b
     attempt.log = site_path(tests->arena, tests->site,
                             last ? path_join(tests->arena, run->dir, STR("test.log"))
                                  : test_attempt_path(tests->arena, run, attempt.attempt, "log"));
+    if (attempt.status == TEST_PASSED && coverage_is_collected(tests->site->plan, run->target))
+        attempt.coverage = site_path(tests->arena, tests->site,
+                                     test_file_path(tests->arena, run, TEST_FILE_COVERAGE));
     vec_push(tests->arena, &run->attempts, attempt);
     run->finished = last;
     if (!last || --tests->runs_left[run->test] > 0)

@@ -5,6 +5,7 @@
 #include "os/machine.h"
 #include "os/traits.h"
 #include "plan/expand.h"
+#include "exec/coverage.h"
 
 static const struct {
     const char *name;
@@ -14,6 +15,7 @@ static const struct {
     [TEST_FILE_LOG] = {"test.log", OUTPUT_FILE},
     [TEST_FILE_XML] = {"test.xml", OUTPUT_FILE, "XML_OUTPUT_FILE="},
     [TEST_FILE_OUTPUTS] = {"test.outputs", OUTPUT_DIR, "TEST_UNDECLARED_OUTPUTS_DIR="},
+    [TEST_FILE_COVERAGE] = {"coverage.dat", OUTPUT_FILE, "COVERAGE_OUTPUT_FILE="},
     [TEST_FILE_OUTPUTS_MANIFEST] = {"test.outputs_manifest", OUTPUT_DIR,
                                     "TEST_UNDECLARED_OUTPUTS_ANNOTATIONS_DIR="},
     [TEST_FILE_EXITED_PREMATURELY] = {"test.exited_prematurely", OUTPUT_FILE,
@@ -124,6 +126,8 @@ static void add_files(const Filler *fill)
     const TestRun *run = fill->spec->run;
     fill->spawn->log = test_file_path(fill->arena, run, TEST_FILE_LOG);
     for (TestFile file = TEST_FILE_XML; file < TEST_FILE_COUNT; file++) {
+        if (file == TEST_FILE_COVERAGE && !coverage_is_collected(fill->plan, run->target))
+            continue;
         Str path = test_file_path(fill->arena, run, file);
         vec_push(fill->arena, &fill->spawn->outputs, (SpawnOutput){path, test_files[file].kind});
         if (test_files[file].variable)
@@ -171,6 +175,25 @@ static void add_program_inputs(const Filler *fill, const PlanTarget *target)
         vec_push(fill->arena, &fill->spawn->inputs, target->runfiles);
 }
 
+static void wrap_for_coverage(const Filler *fill)
+{
+    Arena *arena = fill->arena;
+    const Plan *plan = fill->plan;
+    Spawn *spawn = fill->spawn;
+    plan_flatten(arena, plan, fill->target->coverage_inputs, &spawn->inputs);
+    plan_flatten(arena, plan, plan_info(plan)->coverage_tools, &spawn->inputs);
+
+    Str dir = path_join(arena, fill->spec->run->dir, STR("test.coverage"));
+    vec_push(arena, &spawn->outputs, (SpawnOutput){dir, OUTPUT_SCRATCH});
+    set_text(fill, "COVERAGE=1");
+    set_path(fill, "COVERAGE_DIR=", dir);
+    set_path(fill, "COVERAGE_MANIFEST=", plan_file_path(plan, fill->target->coverage_manifest));
+
+    vec_push(arena, &spawn->argv, (SpawnWord){str_from(os_traits.shell)});
+    vec_push(arena, &spawn->argv,
+             (SpawnWord){.path = coverage_tool_path(arena, plan, "collect_coverage.sh")});
+}
+
 void test_spawn_fill(Arena *arena, const TestSpec *spec, Spawn *spawn, StrList *variables)
 {
     const Plan *plan = spec->site->plan;
@@ -188,6 +211,8 @@ void test_spawn_fill(Arena *arena, const TestSpec *spec, Spawn *spawn, StrList *
     add_program_inputs(&fill, plan_target(plan, plan_info(plan)->run_under));
     add_environment(&fill, runfiles, variables);
 
+    if (coverage_is_collected(plan, spec->run->target))
+        wrap_for_coverage(&fill);
     run_under_words(arena, plan, spec->settings, &spawn->argv);
     Str program = path_join(arena, runfiles, runfiles_path(arena, spec->site, target->executable));
     if (!runfiles_have_tree(spec->site, target->runfiles)) {

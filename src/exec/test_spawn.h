@@ -5,11 +5,12 @@
 #include "exec/strategy.h"
 #include "exec/test_runs.h"
 
-/* The files in a run's folder. The first three are its result. */
+/* The files in a run's folder. The first four are its result. */
 typedef enum {
     TEST_FILE_LOG,
     TEST_FILE_XML,
     TEST_FILE_OUTPUTS,
+    TEST_FILE_COVERAGE, /* only if it is collected */
     TEST_FILE_OUTPUTS_MANIFEST,
     TEST_FILE_EXITED_PREMATURELY,
     TEST_FILE_SHARD,

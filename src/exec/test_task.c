@@ -8,6 +8,7 @@
 #include "exec/staging.h"
 #include "exec/test_spawn.h"
 #include "exec/test_xml.h"
+#include "exec/coverage.h"
 
 enum { FLAKY_ATTEMPTS = 3, MOST_LOG_IN_XML = 1 << 20 };
 
@@ -267,7 +268,9 @@ static void record_run(Build *build, Task *task, TestStatus status)
 {
     const TestRun *run = run_of(build, task->id);
     FileEntries files = {0};
-    for (TestFile file = 0; file <= TEST_FILE_OUTPUTS; file++) {
+    TestFile last =
+        coverage_is_collected(build->plan, run->target) ? TEST_FILE_COVERAGE : TEST_FILE_OUTPUTS;
+    for (TestFile file = 0; file <= last; file++) {
         FileEntry *entry = entry_of(build, run, file);
         entry->view = VIEW_OUTPUT;
         file_table_refresh(&build->table, entry);

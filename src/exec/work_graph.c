@@ -102,6 +102,8 @@ static void need_roots(Builder *builder, U32List tests)
         need_set(builder, plan_target(plan, tests.items[i])->wanted, node);
         need_program(builder, tests.items[i], node);
         need_program(builder, run_under, node);
+        need_set(builder, plan_target(plan, tests.items[i])->coverage_inputs, node);
+        need_set(builder, plan_info(plan)->coverage_tools, node);
     }
 }
 

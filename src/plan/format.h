@@ -12,7 +12,7 @@
 #include "plan/plan.h"
 
 /* Raise the last digit whenever a table's rows or their meaning change. */
-#define PLAN_MAGIC "thymepl2"
+#define PLAN_MAGIC "thymepl3"
 
 typedef enum {
     TABLE_INFO,      /* one PlanInfo */

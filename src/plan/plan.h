@@ -117,6 +117,7 @@ enum {
     ACTION_INIT_PY = 1 << 1,    /* RUNFILES: an empty __init__.py above each Python file */
     ACTION_FOR_TOOL = 1 << 2,   /* in an exec configuration */
     ACTION_SHOWS_INCLUDES = 1 << 3, /* SPAWN: it prints its headers, in place of a `depfile` */
+    ACTION_MAY_LACK_GCNO = 1 << 4, /* SPAWN: a .gcno output that it does not write is empty */
 };
 
 typedef struct {
@@ -178,6 +179,8 @@ typedef struct {
     StrId log_dir;   /* "bazel-out/k8-opt/testlogs/a/b" */
     SetId exec_info; /* of a test, as in an action */
     SetId shell_env; /* of a test: the configuration's, which --test_env and then `env` override */
+    SetId coverage_inputs;    /* of a test: files that collecting its coverage reads */
+    FileId coverage_manifest; /* among those: the list of its instrumented files */
 
     PlanPackage package;
 } PlanTarget;
@@ -190,6 +193,7 @@ typedef struct {
     uint32_t package_count;
     StrId os, cpu; /* of the target platform, as @platforms spells them; empty if it has none */
     FileId python; /* for a wheel: an ACTION_WRITE's output that names the toolchain's Python */
+    SetId coverage_tools; /* if tests collect coverage: the files of one folder of @bazel_tools */
 } PlanInfo;
 
 typedef struct Plan Plan;

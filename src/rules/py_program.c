@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "rules/py_target.h"
 #include "rules/windows_launcher.h"
+#include "analysis/rule/coverage.h"
 
 static bool ends_with_path(Str path, Str tail)
 {
@@ -85,6 +86,24 @@ static void fill_list(Command *command, const char *key, Value strings)
                                    .before = STR(",\n    ")});
 }
 
+/* The folder of the runfiles that the runtime's coverage.py is imported from. Empty if it has none. */
+static bool find_coverage_py(const PyTarget *py, const PyRuntime *runtime, Str *dir, Diag *err)
+{
+    *dir = STR("");
+    if (!ctx_collects_coverage(py->ctx) || depset_is_empty(runtime->coverage_files))
+        return true;
+    FileList files = {0};
+    files_append(py->ctx->arena, &files, runtime->coverage_files);
+    for (size_t i = 0; i < files.count; i++) {
+        *dir = from_runfiles_top(py, files.items[i]);
+        if (str_drop_suffix(dir, STR("/coverage/__init__.py")) ||
+            str_drop_suffix(dir, STR("/coverage/__main__.py")))
+            return true;
+    }
+    ctx_fail(py->ctx, NO_ATTR, err, "the coverage_tool of its py_runtime is not coverage.py");
+    return diag_fix(err, "name a target that has coverage/__main__.py; other tools are not supported");
+}
+
 /* With main_module, the launcher stands in for the main file, by which the runfiles are known. */
 static bool register_launcher(const PyTarget *py, const PyRuntime *runtime, const File *launcher,
                               Diag *err)
@@ -97,7 +116,8 @@ static bool register_launcher(const PyTarget *py, const PyRuntime *runtime, cons
     if (!main_file)
         return false;
     StrList options = {0};
-    if (!ctx_expand(ctx, PY_INTERPRETER_ARGS, EXPAND_VARIABLES | EXPAND_LOCATIONS, VALUE_UNSET,
+    Str coverage_dir;
+    if (!find_coverage_py(py, runtime, &coverage_dir, err) || !ctx_expand(ctx, PY_INTERPRETER_ARGS, EXPAND_VARIABLES | EXPAND_LOCATIONS, VALUE_UNSET,
                     &options, err))
         return false;
 
@@ -120,6 +140,8 @@ static bool register_launcher(const PyTarget *py, const PyRuntime *runtime, cons
     fill_text(command, "interpreter", runtime->path);
     fill_text(command, "version", runtime->version);
     fill_text(command, "missing", runtime->missing);
+    fill_text(command, "measures", ctx_collects_coverage(ctx) ? STR("yes") : STR(""));
+    fill_text(command, "coverage_dir", coverage_dir);
     fill_list(command, "options", list_of_strings(ctx->heap, options));
     fill_list(command, "imports", py->fields[PY_IMPORTS]);
     return ctx_register(ctx, &spec, err);
@@ -142,6 +164,8 @@ static const Runfiles *gather_runfiles(const PyTarget *py, const PyRuntime *runt
         runfiles_add_file(&runfiles, runtime->file);
     if (value_is_set(runtime->files))
         runfiles_add_files(&runfiles, runtime->files);
+    if (ctx_collects_coverage(ctx) && value_is_set(runtime->coverage_files))
+        runfiles_add_files(&runfiles, runtime->coverage_files);
     return runfiles_build(&runfiles, ctx->heap);
 }
 

@@ -69,6 +69,9 @@ static void read_info(Value info, PyRuntime *runtime)
     Value files = field_of(info, "files");
     if (value_has_type(files, T_DEPSET))
         runtime->files = files;
+    files = field_of(info, "coverage_files");
+    if (value_has_type(files, T_DEPSET))
+        runtime->coverage_files = files;
     /* The default toolchain has a script for other rules to run, which a launcher can do without.
      */
     Str program = text_of(info, "_program");

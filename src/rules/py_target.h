@@ -56,6 +56,7 @@ typedef struct {
     Str shebang;
     Str version; /* as far as it is known */
     Value files; /* a depset, or unset */
+    Value coverage_files; /* of coverage.py: a depset, or unset */
     Value info;  /* the PyRuntimeInfo, or unset */
 } PyRuntime;
 

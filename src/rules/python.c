@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "rules/py_target.h"
 #include "rules/windows_launcher.h"
+#include "analysis/rule/coverage.h"
 
 #define PYTHON_PACKAGE "@@bazel_tools//tools/python"
 
@@ -157,6 +158,7 @@ bool py_target_begin(PyTarget *py, RuleContext *ctx, Diag *err)
     if (!task_repo_hooks(task)->workspace_name(task, &py->workspace, err) || !gather_info(py, err))
         return false;
     gather_stubs(py);
+    ctx_provide_coverage(ctx, "srcs", "deps data", "py");
     ctx_provide(ctx, py_info_new(ctx->heap, py->fields));
     ctx_add_output_group(ctx, "compilation_outputs", py->fields[PY_TRANSITIVE_SOURCES]);
     return true;

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "rules/plain.h"
 #include "rules/windows_launcher.h"
+#include "analysis/rule/coverage.h"
 
 enum {
     SH_SRCS,
@@ -23,7 +24,7 @@ static const AttrDef sh_attrs[SH_ATTR_COUNT] = {
     [SH_LAUNCHER] = WINDOWS_LAUNCHER_ATTR,
 };
 
-static void set_runfiles(RuleContext *ctx)
+static void provide_contents(RuleContext *ctx)
 {
     RunfilesBuilder runfiles = {.arena = ctx->arena};
     runfiles_add_files(&runfiles, ctx->files);
@@ -31,6 +32,7 @@ static void set_runfiles(RuleContext *ctx)
     ctx_add_dep_runfiles(ctx, SH_SRCS, &runfiles);
     ctx_add_dep_runfiles(ctx, SH_DEPS, &runfiles);
     ctx->default_runfiles = ctx->data_runfiles = runfiles_build(&runfiles, ctx->heap);
+    ctx_provide_coverage(ctx, "srcs", "deps data", NULL);
 }
 
 static bool library_analyse(RuleContext *ctx, Diag *err UNUSED)
@@ -42,7 +44,7 @@ static bool library_analyse(RuleContext *ctx, Diag *err UNUSED)
             depset_add_child(&files, deps.items[i]->files);
     }
     ctx->files = depset_build(&files, ctx->heap, ORDER_DEFAULT);
-    set_runfiles(ctx);
+    provide_contents(ctx);
     return true;
 }
 
@@ -91,7 +93,7 @@ static bool binary_analyse(RuleContext *ctx, Diag *err)
     if (ctx->executable != link)
         vec_push(ctx->arena, &files, ctx->executable);
     ctx->files = files_to_depset(ctx->heap, files);
-    set_runfiles(ctx);
+    provide_contents(ctx);
     return ctx_register(ctx, &spec, err);
 }
 

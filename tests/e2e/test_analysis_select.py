@@ -229,7 +229,7 @@ def test_a_faulty_condition_is_refused_at_its_place(ws, build, expected):
         ("--//:setting=x", "cannot be set on the command line"),
         ("--//:compiler=x", "is not a build setting"),
         ("--//:strng=x", "did you mean"),
-        ("--collect_code_coverage", "not supported"),
+        ("--instrumentation_filter=(", "in --instrumentation_filter"),
         ("--cpu=../x", "folder's name"),
     ],
 )

@@ -1,9 +1,10 @@
-/* The globals for rules, and the providers behind `testing` and `coverage_common`. */
+/* The globals for rules, and the providers behind `testing`. */
 #include "analysis/rule/api.h"
 
 #include "analysis/rule/ctx_value.h"
 #include "analysis/rule/providers.h"
 #include "load/subrule.h"
+#include "analysis/rule/coverage.h"
 
 static Value instance_of_two(Eval *ev, const Provider *provider, const char *first_name,
                              Value first, const char *second_name, Value second)
@@ -78,40 +79,6 @@ static const Type testing_type = {
     .methods =
         (const Builtin[]){{"TestEnvironment", construct_run_environment, run_environment_params},
                           {0}},
-};
-
-/* ---- Coverage ---- */
-
-static const Provider instrumented_files_info_provider =
-    BUILTIN_PROVIDER("InstrumentedFilesInfo", NULL);
-
-/* Without coverage, which is the only way Thyme builds, Bazel's sets are empty too. */
-static bool call_instrumented_files_info(Eval *ev, Value self UNUSED, const Value *args,
-                                         Value *result)
-{
-    if (!value_as_rule_context(args[0]))
-        return eval_fail(ev, "instrumented_files_info takes the running rule's ctx, not %s",
-                         value_type_name(args[0]));
-    Value none = depset_empty(ORDER_DEFAULT);
-    *result = instance_of_two(ev, &instrumented_files_info_provider, "instrumented_files", none,
-                              "metadata_files", none);
-    return true;
-}
-
-static const Param instrumented_files_params[] = {
-    {"ctx", 0, P_REQUIRED},
-    {"source_attributes", T_SEQUENCE, P_NAMED},
-    {"dependency_attributes", T_SEQUENCE, P_NAMED},
-    {"extensions", T_SEQUENCE | T_NONE, P_NAMED},
-    {"metadata_files", T_SEQUENCE, P_NAMED},
-    {0},
-};
-
-static const Type coverage_common_type = {
-    .name = "coverage_common",
-    .methods = (const Builtin[]){{"instrumented_files_info", call_instrumented_files_info,
-                                  instrumented_files_params},
-                                 {0}},
 };
 
 void rule_api_install(Loader *loader)

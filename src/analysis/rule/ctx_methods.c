@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "load/label_value.h"
+#include "analysis/instrumentation.h"
 
 /* ---- Runfiles ---- */
 
@@ -269,11 +270,14 @@ static bool call_has_constraint(Eval *ev, Value self, const Value *args, Value *
     return true;
 }
 
-/* A configuration that collects coverage is refused, so no target is instrumented. */
-static bool call_coverage_instrumented(Eval *ev UNUSED, Value self UNUSED, const Value *args UNUSED,
-                                       Value *result)
+static bool call_coverage_instrumented(Eval *ev, Value self, const Value *args, Value *result)
 {
-    *result = VALUE_FALSE;
+    RuleContext *ctx = handle_context(ev, self);
+    if (!ctx)
+        return false;
+    const Configured *other = value_as(args[0], &configured_type);
+    *result = value_bool(
+        instrumentation_covers(ctx->in.task, ctx->in.config, other ? other->target : ctx->in.rule));
     return true;
 }
 

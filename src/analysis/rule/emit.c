@@ -116,6 +116,8 @@ static void write_run_facts(Emitter *emitter, const Configured *target, PlanTarg
     row->shard_count = facts->shard_count;
     row->shell_env = set_writer_words(emitter->sets, config_action_env(target->config));
     row->exec_info = set_writer_words(emitter->sets, facts->exec_info);
+    row->coverage_inputs = set_writer_files(emitter->sets, facts->coverage_inputs);
+    row->coverage_manifest = set_writer_file(emitter->sets, facts->coverage_manifest);
     ArenaMark scratch = scratch_begin(NULL);
     Str log_dir = path_join(scratch.arena, config_testlogs_dir(target->config),
                             label_exec_path(scratch.arena, target->label));
@@ -328,6 +330,11 @@ SetId emit_wanted(Emitter *emitter, const Configured *target, StrList output_gro
 FileId emit_file(Emitter *emitter, const File *file)
 {
     return set_writer_file(emitter->sets, file);
+}
+
+SetId emit_files(Emitter *emitter, Value depset)
+{
+    return set_writer_files(emitter->sets, depset);
 }
 
 /* PyInfo belongs to a folder above this one, so it is known by its name. */

@@ -19,6 +19,7 @@ MUST_USE bool emit_target(Emitter *emitter, const Configured *target, TargetId *
 SetId emit_wanted(Emitter *emitter, const Configured *target, StrList output_groups);
 
 FileId emit_file(Emitter *emitter, const File *file);
+SetId emit_files(Emitter *emitter, Value depset);
 PlanPackage emit_package(Emitter *emitter, const Configured *target);
 
 #endif

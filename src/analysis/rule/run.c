@@ -2,6 +2,7 @@
 #include "analysis/rule/executable.h"
 #include "analysis/rule/providers.h"
 #include "analysis/rule/starlark_rule.h"
+#include "analysis/rule/coverage.h"
 
 static const char rule_host; /* its address is the EvalHost's kind */
 
@@ -122,6 +123,7 @@ static const RuleProducts *freeze_products(const RuleContext *ctx, const RunFact
         run->args = freeze(run->args);
         run->env = freeze(run->env);
         run->exec_info = freeze(run->exec_info);
+        run->coverage_inputs = freeze(run->coverage_inputs);
         products->run = run;
     }
     return products;
@@ -165,7 +167,7 @@ static Configured *analyse(RuleContext *ctx, Diag *err)
     }
     RunFacts facts = {0};
     if ((is_runnable(ctx) && !executable_read_facts(ctx, &facts, err)) ||
-        !check_declared_files(ctx, err))
+        !coverage_finish_rule(ctx, &facts, err) || !check_declared_files(ctx, err))
         return NULL;
     inherit_validations(ctx);
     return freeze_result(ctx, tree, is_runnable(ctx) ? &facts : NULL);

@@ -12,6 +12,15 @@ typedef struct {
     bool has_action;
 } DeclaredFile;
 
+/* The depsets of an InstrumentedFilesInfo. */
+typedef enum {
+    COVERAGE_SOURCES,
+    COVERAGE_METADATA,
+    COVERAGE_SUPPORT,
+    COVERAGE_NOTES,
+    COVERAGE_SET_COUNT,
+} CoverageSet;
+
 typedef struct RuleState {
     HostBase host;
     const RuleClass *ancestor; /* whose implementation ctx.super() is running, or NULL */
@@ -28,6 +37,7 @@ typedef struct RuleState {
     const File *host_file; /* of the machine, which the executable needs when it runs */
 
     /* Made on first use. */
+    DepsetBuilder *coverage; /* by CoverageSet */
     Value tag_info;
     Str shell;
     struct Locations *locations[2]; /* without and with `data` */

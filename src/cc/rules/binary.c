@@ -8,6 +8,7 @@
 #include "cc/rules/common.h"
 #include "cc/rules/rules.h"
 #include "load/label_value.h"
+#include "cc/coverage.h"
 
 const Provider debug_package_info_provider = BUILTIN_PROVIDER("DebugPackageInfo", NULL);
 
@@ -237,6 +238,7 @@ static bool analyse_program(RuleContext *ctx, Diag *err)
     if (!depset_is_empty(compiled.context->validation_artifacts))
         ctx_add_output_group(ctx, "_validation", compiled.context->validation_artifacts);
     provide_runfiles(ctx, deps, &linked);
+    cc_provide_coverage(ctx, features);
     return provide_debug_files(ctx, features, linked.output, err);
 }
 

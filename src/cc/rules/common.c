@@ -5,6 +5,7 @@
 #include "cc/file_types.h"
 #include "cc/headers.h"
 #include "cc/support/strings.h"
+#include "cc/coverage.h"
 
 const CcFeatures *cc_rule_features(RuleContext *ctx, const char *extra, Diag *err)
 {
@@ -197,6 +198,7 @@ static bool read_nocopts(RuleContext *ctx, const CcFeatures *features, const Reg
 bool cc_read_attrs(RuleContext *ctx, const CcFeatures *features, CcAttrs *out, Diag *err)
 {
     *out = (CcAttrs){.compile.name = sym_str(label_name(ctx->label)),
+                     .compile.is_instrumented = cc_is_instrumented(ctx),
                      .linker_scripts = linker_scripts(ctx)};
     CompileSpec *spec = &out->compile;
     bool keeps_words = cc_feature_enabled(features, "no_copts_tokenization") ||

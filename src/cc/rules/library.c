@@ -5,6 +5,7 @@
 #include "cc/link/inputs.h"
 #include "cc/rules/common.h"
 #include "cc/rules/rules.h"
+#include "cc/coverage.h"
 
 enum {
     LIB_HDRS = CC_COMMON_ATTR_COUNT,
@@ -297,6 +298,7 @@ static bool analyse_library(RuleContext *ctx, Diag *err)
     provide_hidden_group(ctx, cc_provide_compile_groups(ctx, features, &attrs.compile, &compiled,
                                                         spec.common.objects));
     provide_runfiles(ctx, libraries);
+    cc_provide_coverage(ctx, features);
     return true;
 }
 

@@ -11,6 +11,7 @@ enum {
     TOOLCHAIN_AS_FILES,
     TOOLCHAIN_AR_FILES,
     TOOLCHAIN_LINKER_FILES,
+    TOOLCHAIN_COVERAGE_FILES,
     TOOLCHAIN_STATIC_RUNTIME,
     TOOLCHAIN_DYNAMIC_RUNTIME,
     TOOLCHAIN_SUPPORTS_PARAM_FILES,
@@ -40,6 +41,8 @@ static const AttrDef toolchain_attrs[] = {
                             .doc = "The files that archiving needs."},
     [TOOLCHAIN_LINKER_FILES] = {"linker_files", ATTR_LABEL, ATTR_ALLOW_FILES | ATTR_MANDATORY,
                                 .doc = "The files that linking needs."},
+    [TOOLCHAIN_COVERAGE_FILES] = {"coverage_files", ATTR_LABEL, ATTR_ALLOW_FILES,
+                                  .doc = "The files that reading coverage needs, or all_files."},
     [TOOLCHAIN_STATIC_RUNTIME] = {"static_runtime_lib", ATTR_LABEL, ATTR_ALLOW_FILES,
                                   .doc = "The C++ library, for static_link_cpp_runtimes."},
     [TOOLCHAIN_DYNAMIC_RUNTIME] = {"dynamic_runtime_lib", ATTR_LABEL, ATTR_ALLOW_FILES,
@@ -63,7 +66,6 @@ static const AttrDef toolchain_attrs[] = {
     {"libc_top", ATTR_LABEL, ATTR_REFUSED, .doc = "Not supported; use builtin_sysroot."},
     UNUSED_FILES("module_map", "layering checks"),
     UNUSED_FILES("compiler_files_without_includes", "include scanning"),
-    UNUSED_FILES("coverage_files", "coverage tools"),
     UNUSED_FILES("dwp_files", "debug packagers"),
     UNUSED_FILES("objcopy_files", "objcopy actions"),
 };
@@ -97,6 +99,7 @@ static const ToolchainParts *read_parts(const RuleContext *ctx)
         .assembler = files_of(ctx, TOOLCHAIN_AS_FILES, TOOLCHAIN_COMPILER_FILES),
         .archiver = files_of(ctx, TOOLCHAIN_AR_FILES, TOOLCHAIN_LINKER_FILES),
         .linker = files_of(ctx, TOOLCHAIN_LINKER_FILES, NO_ATTR),
+        .coverage = files_of(ctx, TOOLCHAIN_COVERAGE_FILES, TOOLCHAIN_ALL_FILES),
         .static_runtime = files_of(ctx, TOOLCHAIN_STATIC_RUNTIME, TOOLCHAIN_STATIC_RUNTIMES),
         .dynamic_runtime = files_of(ctx, TOOLCHAIN_DYNAMIC_RUNTIME, TOOLCHAIN_DYNAMIC_RUNTIMES),
     };

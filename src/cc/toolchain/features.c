@@ -179,9 +179,10 @@ static bool set_make_variables(Arena *arena, CcFeatures *features, Diag *err)
 
 static bool check_supported(const CcFeatures *features, Diag *err)
 {
-    if (config_bool(features->config, FLAG_COLLECT_CODE_COVERAGE))
+    if (config_bool(features->config, FLAG_COLLECT_CODE_COVERAGE) &&
+        cc_feature_enabled(features, "targets_windows"))
         return diag_set(err, "unsupported-feature", NO_LOC,
-                        "--collect_code_coverage is not supported yet for C and C++");
+                        "--collect_code_coverage is not supported yet for C and C++ on Windows");
     for (size_t i = 0; i < ARRAY_LEN(refused_features); i++) {
         if (!cc_feature_enabled(features, refused_features[i]))
             continue;
@@ -206,6 +207,13 @@ static bool choose(Arena *arena, CcFeatures *features, StrList turned_off, Diag 
         vec_push(arena, &requested, str_from(other_actions[i]));
     if (force_pic)
         vec_push(arena, &requested, STR("supports_pic"));
+    if (config_bool(features->config, FLAG_COLLECT_CODE_COVERAGE)) {
+        vec_push(arena, &requested, STR("coverage"));
+        vec_push(arena, &requested,
+                 config_bool(features->config, FLAG_USE_LLVM_COVMAP)
+                     ? STR("llvm_coverage_map_format")
+                     : STR("gcc_coverage_map_format"));
+    }
     strings_append(arena, &unsupported, turned_off);
     /* This leaves layering_check off, as in Bazel for a toolchain that has no module map. */
     vec_push(arena, &unsupported, STR("module_maps"));

@@ -10,7 +10,7 @@
 
 /* Frozen depsets, or unset. */
 typedef struct {
-    Value all, compiler, assembler, archiver, linker;
+    Value all, compiler, assembler, archiver, linker, coverage;
     Value static_runtime, dynamic_runtime;
 } ToolchainFiles;
 

@@ -2,11 +2,31 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/test_report.h"
+#include "exec/coverage.h"
+#include "os/machine.h"
+#include "os/traits.h"
+
+static void combine_coverage(Build *build)
+{
+    if (!plan_info(build->plan)->coverage_tools)
+        return;
+    Diag err;
+    Str path = {0};
+    bool is_wanted = str_is(options_string(build->inv->options, FLAG_COMBINED_REPORT), "lcov");
+    if (!coverage_drop_report(&build->request, &err) ||
+        (is_wanted && !build->result.interrupted &&
+         !coverage_write_report(arena_forever(), &build->request, &build->result, &path, &err)))
+        build_add_error(build, &err);
+    else if (path.len)
+        report(SEVERITY_INFO, NULL, NO_LOC, "LCOV coverage report is located at %s", path.ptr);
+}
 
 /* A fault of the build outranks the tests' own results. */
 static ExitCode conclude(Build *build)
 {
     Diag err;
+    if (build->has_executed)
+        combine_coverage(build);
     ExitCode code = build_summarize(build);
     if (!build->has_executed) {
         if (code)
@@ -28,6 +48,12 @@ ExitCode command_test(Invocation *inv)
     StrList patterns;
     if (!build_patterns(inv, &patterns, &err))
         return console_fail(&err);
+
+    if (options_bool(inv->options, FLAG_COLLECT_CODE_COVERAGE) && !os_traits.shell) {
+        diag_usage(&err, "unsupported-flag", options_loc(inv->options, FLAG_COLLECT_CODE_COVERAGE),
+                   "--collect_code_coverage is not supported on %s yet", os_name());
+        return console_fail(&err);
+    }
 
     Build build = {inv};
     if (build_analyse(&build, patterns, GOAL_TEST))

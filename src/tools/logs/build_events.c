@@ -109,11 +109,14 @@ static void add_attempt(Stream *stream, json_t *parent, const PlanTarget *target
     json_object_update_new(json_object_get(id, "testResult"),
                            json_pack("{sisisi}", "run", attempt->run + 1, "shard",
                                      attempt->shard + 1, "attempt", attempt->attempt + 1));
+    json_t *files =
+        json_pack("[oo]", file_json(stream, STR("test.log"), attempt->log),
+                  file_json(stream, STR("test.xml"), str_concat(stream->arena, stem, STR("xml"))));
+    if (attempt->coverage.len)
+        json_array_append_new(files, file_json(stream, STR("test.lcov"), attempt->coverage));
     add_event(
         stream, parent, id, "testResult",
-        json_pack("{s[oo]sososssb}", "testActionOutput",
-                  file_json(stream, STR("test.log"), attempt->log),
-                  file_json(stream, STR("test.xml"), str_concat(stream->arena, stem, STR("xml"))),
+        json_pack("{sosososssb}", "testActionOutput", files,
                   "testAttemptDurationMillis", number_json(attempt->duration_ms),
                   "testAttemptDuration", json_sprintf("%.3fs", attempt->duration_ms / 1e3),
                   "status", status_name(attempt->status), "cachedLocally", attempt->cached));

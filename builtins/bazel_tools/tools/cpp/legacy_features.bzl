@@ -17,6 +17,7 @@ load(
     ":cc_toolchain_config_lib.bzl",
     "action_config",
     "feature",
+    "feature_set",
     "flag_group",
     "flag_set",
     "tool",
@@ -54,6 +55,19 @@ def _each_library(groups):
         flag_groups = groups,
         iterate_over = "libraries_to_link",
         expand_if_available = "libraries_to_link",
+    )
+
+_COVERED = ["preprocess-assemble", "c-compile", "c++-compile", "c++-module-compile"]
+
+def _coverage_format(family, compile_flags, link_flag, variable = None):
+    return feature(
+        name = family + "_coverage_map_format",
+        flag_sets = [
+            flag_set(_COVERED, flag_groups = [_given(variable, *compile_flags)]),
+            flag_set(_LINK, flag_groups = [flag_group(flags = [link_flag])]),
+        ],
+        requires = [feature_set(["coverage"])],
+        provides = ["profile"],
     )
 
 _NAME = "%{libraries_to_link.name}"
@@ -158,6 +172,8 @@ _FIRST = [
     feature("fission_support"),
     simple_feature("strip_debug_symbols", _LINK, [_given("strip_debug_symbols", "-Wl,-S")]),
     feature("coverage"),
+    _coverage_format("llvm", ["-fprofile-instr-generate", "-fcoverage-mapping"], "-fprofile-instr-generate"),
+    _coverage_format("gcc", ["-fprofile-arcs", "-ftest-coverage"], "--coverage", "gcov_gcno_file"),
 ]
 
 _LAST = [
@@ -243,6 +259,10 @@ def with_legacy_features(features, action_configs, tool_paths):
     names = {part.name: None for part in features}
     if "no_legacy_features" in names:
         return features, action_configs
+
+    # A toolchain that says how to instrument has chosen its format.
+    if "coverage" in names:
+        names |= {"gcc_coverage_map_format": None, "llvm_coverage_map_format": None}
 
     leading = ["legacy_compile_flags", "default_compile_flags"]
     features = (

@@ -64,6 +64,7 @@ _TOOLS = {
     "gcov": "GCOV",
     "ld": None,
     "llvm-cov": "BAZEL_LLVM_COV",
+    "llvm-profdata": "BAZEL_LLVM_PROFDATA",
     "nm": None,
     "objcopy": None,
     "objdump": None,
@@ -87,6 +88,8 @@ _WARNINGS = ["-Wunused-but-set-parameter", "-Wno-free-nonheap-object"]
 _CLANG_WARNINGS = ["-Wthread-safety", "-Wself-assign"] + _WARNINGS
 
 _HARDENING = ["-Wl,-no-as-needed", "-Wl,-z,relro,-z,now"]
+
+_GCOV_SETTINGS = dict(coverage_compile_flags = ["--coverage"], coverage_link_flags = ["--coverage"])
 
 _IS_OLD_SPELLING = native._era_has("OLD_LINK_SPELLING")
 
@@ -176,6 +179,26 @@ def _link_settings(repository_ctx, cc, is_clang, ld):
         supports_start_end_lib = linker != None,
     )
 
+def _coverage_tools(repository_ctx, cc, is_clang):
+    """Counts can be read only by the tools of the compiler's own version, which lie beside it."""
+    dir, _, name = cc.rpartition("/")
+    own = {"gcov": "gcov".join(name.rsplit("gcc", 1))} if "gcc" in name else {}
+    if is_clang:
+        own = {"gcov": "llvm-cov", "llvm-cov": "llvm-cov", "llvm-profdata": "llvm-profdata"}
+    return {
+        tool: dir + "/" + file
+        for tool, file in own.items()
+        if not repository_ctx.getenv(_TOOLS[tool]) and repository_ctx.path(dir + "/" + file).exists
+    }
+
+def _coverage_settings(repository_ctx):
+    if repository_ctx.getenv("BAZEL_USE_LLVM_NATIVE_COVERAGE") != "1":
+        return _GCOV_SETTINGS
+    return dict(
+        coverage_compile_flags = ["-fprofile-instr-generate", "-fcoverage-mapping"],
+        coverage_link_flags = ["-fprofile-instr-generate"],
+    )
+
 def _write_build(repository_ctx, cpu, settings):
     repository_ctx.file("BUILD", _BUILD.format(
         cpu = cpu,
@@ -189,7 +212,8 @@ def configure_unix_toolchain(repository_ctx, cpu_value, overriden_tools):
     tools = {
         name: find_program(repository_ctx, name, variable) or "/usr/bin/" + name
         for name, variable in _TOOLS.items()
-    } | overriden_tools | {"gcc": cc, "parse_headers": "cc_wrapper.sh"}
+    } | _coverage_tools(repository_ctx, cc, family == "clang")
+    tools |= overriden_tools | {"gcc": cc, "parse_headers": "cc_wrapper.sh"}
     repository_ctx.file("cc_wrapper.sh", _HEADER_PARSER % cc.replace("'", "'\\''"))
 
     compiler = family if native._era_has("NAMED_COMPILER") else "compiler"
@@ -202,6 +226,7 @@ def configure_unix_toolchain(repository_ctx, cpu_value, overriden_tools):
         tool_paths = tools,
     )
     settings |= _compile_settings(repository_ctx, cc, family == "clang")
+    settings |= _coverage_settings(repository_ctx)
     settings |= _link_settings(repository_ctx, cc, family == "clang", tools["ld"])
 
     _write_build(repository_ctx, cpu_value, settings)
@@ -221,5 +246,5 @@ def configure_unix_cross_toolchain(repository_ctx, target, cpu_value):
         link_flags = _HARDENING + ["-pass-exit-codes"],
         link_libs = _LINK_LIBS,
         opt_link_flags = ["-Wl,--gc-sections"],
-    ) | _compile_settings(repository_ctx, cc, False)
+    ) | _compile_settings(repository_ctx, cc, False) | _GCOV_SETTINGS
     _write_build(repository_ctx, cpu_value, settings)

@@ -91,6 +91,10 @@ def _features(attr):
         "strip_debug_symbols",
     ) + [
         simple_feature("archiver_flags", _ARCHIVE, ARCHIVER_GROUPS + _groups(attr.archive_flags)),
+        feature("coverage", provides = ["profile"], flag_sets = [
+            _flags(PREPROCESS_ACTIONS, attr.coverage_compile_flags),
+            _flags(_LINK, attr.coverage_link_flags),
+        ]),
         _sanitizer("asan", "address", "-fno-common"),
         _sanitizer("tsan", "thread"),
         _sanitizer("ubsan", "undefined"),
@@ -155,7 +159,7 @@ def _cc_toolchain_config(ctx):
 _NAMES = """abi_libc_version abi_version builtin_sysroot compiler cpu host_system_name target_libc
 target_system_name toolchain_identifier"""
 
-# The coverage flags, and extra_flags_per_feature, are for features that Thyme does not turn on.
+# extra_flags_per_feature is for features that Thyme does not turn on.
 _LISTS = """archive_flags compile_flags conly_flags coverage_compile_flags coverage_link_flags
 cxx_builtin_include_directories cxx_flags dbg_compile_flags link_flags link_libs opt_compile_flags
 opt_link_flags unfiltered_compile_flags"""

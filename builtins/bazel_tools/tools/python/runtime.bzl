@@ -71,12 +71,22 @@ def _interpreter_of(ctx):
     needs = [info.default_runfiles.files] if info.default_runfiles and not file.is_source else []
     return file, depset(ctx.files.files, transitive = needs)
 
+def _coverage_tool_of(ctx):
+    """Returns its file, if it has a main one, and all that it needs."""
+    info = ctx.attr.coverage_tool[DefaultInfo]
+    files = info.files.to_list()
+    file = files[0] if len(files) == 1 else info.files_to_run.executable
+    return file, depset(files, transitive = [info.default_runfiles.files] if info.default_runfiles else [])
+
 def _py_runtime(ctx):
     path = ctx.attr.interpreter_path
     if path and not _is_absolute(path):
         fail("'%s' must be an absolute path" % path, attr = "interpreter_path")
     interpreter, files = _interpreter_of(ctx) if ctx.attr.interpreter else (None, depset(ctx.files.files))
+    coverage_tool, coverage_files = _coverage_tool_of(ctx) if ctx.attr.coverage_tool else (None, None)
     info = PyRuntimeInfo(
+        coverage_tool = coverage_tool,
+        coverage_files = coverage_files,
         python_version = ctx.attr.python_version or ctx.fragments.py.default_python_version,
         interpreter_path = path or None,
         interpreter = interpreter,

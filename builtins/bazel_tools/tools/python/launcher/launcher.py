@@ -7,12 +7,14 @@ It is also the __main__.py of the program's zip archive, and then unpacks the ru
 import os
 import sys
 
-# The rule fills these in. MAIN, OWN_INTERPRETER and IMPORTS are paths in the runfiles tree.
+# The rule fills these in. MAIN, OWN_INTERPRETER, COVERAGE_DIR and IMPORTS are paths in the runfiles.
 MAIN = os.fsdecode(b"%main%")
 MODULE = os.fsdecode(b"%module%")
 OWN_INTERPRETER = os.fsdecode(b"%own_interpreter%")
 INTERPRETER = os.fsdecode(b"%interpreter%")
 MISSING = os.fsdecode(b"%missing%")
+MEASURES = bool(b"%measures%")
+COVERAGE_DIR = os.fsdecode(b"%coverage_dir%")
 OPTIONS: "list[bytes]" = [b"%options%"]
 IMPORTS: "list[bytes]" = [b"%imports%"]
 
@@ -28,6 +30,9 @@ TREE_SUFFIX = ".exe.runfiles" if os.name == "nt" else ".runfiles"
 
 # Holds the runfiles tree when this file is started again, to run the program in its own process.
 SECOND_START = "THYME_PYTHON_RUNFILES"
+
+# Within a test whose coverage is collected, this names the file that starts coverage.py.
+MEASURER = MEASURES and os.environ.get("THYME_MEASURE_PYTHON")
 
 
 def enclosing_trees(path: str) -> "list[str]":
@@ -65,12 +70,14 @@ def module_path(runfiles: str) -> "list[str]":
 
 
 def run_here(runfiles: str) -> None:
-    """For a module path that no variable can hold. Pythons that it starts do not inherit it."""
+    """For coverage, and for a module path that no variable can hold."""
     import runpy
 
     if not getattr(sys.flags, "safe_path", False):
         del sys.path[0]  # this file's folder
     sys.path[:0] = module_path(runfiles)
+    if MEASURER:
+        runpy.run_path(MEASURER)["measure"](runfiles, COVERAGE_DIR)
     if MODULE:
         runpy.run_module(MODULE, run_name="__main__", alter_sys=True)
     else:
@@ -86,11 +93,13 @@ def prepare(runfiles: str, launcher: str) -> "list[str]":
     folders = module_path(runfiles)
     inherited = os.environ.get("PYTHONPATH")
     variable = os.pathsep.join([*folders, inherited] if inherited else folders)
-    if len(os.fsencode(variable)) > MAX_PYTHONPATH or any(os.pathsep in name for name in folders):
+    fits = len(os.fsencode(variable)) <= MAX_PYTHONPATH and os.pathsep not in "".join(folders)
+    if fits:
+        os.environ["PYTHONPATH"] = variable
+    if MEASURER or not fits:
         os.environ[SECOND_START] = runfiles
         start = [launcher]
     else:
-        os.environ["PYTHONPATH"] = variable
         start = ["-m", MODULE] if MODULE else [os.path.join(runfiles, MAIN)]
     own = OWN_INTERPRETER and os.path.join(runfiles, OWN_INTERPRETER)
     is_foreign = os.name == "nt" and INTERPRETER.startswith("/")  # a path of a cross build
