@@ -2,8 +2,8 @@
 
     python3 -m tools.check_remote re2 //:re2 //:charclass_test
 
-The outputs must be the same, and a second checkout in another folder must get every action from the
-cluster's cache.
+The cluster has two worker processes, and both must be used. The outputs must be the same, and a
+second checkout in another folder must get every action from the cluster's cache.
 """
 
 import argparse
@@ -17,7 +17,7 @@ from pathlib import Path
 
 from tools import projects
 from tools.projects import Project
-from tools.remote_servers import Server
+from tools.remote_servers import Cluster
 
 
 def run(project: Project, folder: Path, *args: str) -> tuple[set[str], dict[str, str]]:
@@ -36,9 +36,9 @@ def run(project: Project, folder: Path, *args: str) -> tuple[set[str], dict[str,
     return runners, outputs
 
 
-def check(project: Project, targets: list[str], url: str, scratch: Path) -> list[str]:
+def check(project: Project, targets: list[str], cluster: Cluster, scratch: Path) -> list[str]:
     """Returns the faults."""
-    remote = [f"--remote_executor={url}", "--remote_download_all", *targets]
+    remote = [f"--remote_executor={cluster.url}", "--remote_download_all", *targets]
     other = replace(
         project, root=shutil.copytree(project.root, scratch / "checkout", symlinks=True)
     )
@@ -50,7 +50,9 @@ def check(project: Project, targets: list[str], url: str, scratch: Path) -> list
             faults.append(f"commands were run by {sorted(runners)}, not only by '{runner}'")
         different = {path for path, _ in outputs.items() ^ expected.items()}
         faults += [f"{runner}: {path} differs from the local build's" for path in sorted(different)]
-    print(f"{project.name}: {len(expected)} outputs compared")
+    if not all(cluster.executions()):
+        faults.append("a worker was given no action")
+    print(f"{project.name}: {len(expected)} outputs compared; workers ran {cluster.executions()}")
     return faults
 
 
@@ -62,8 +64,8 @@ def main() -> int:
     parser.add_argument("targets", nargs="+")
     args = parser.parse_args()
     project = projects.corpus_project(args.project)
-    with tempfile.TemporaryDirectory() as scratch, Server("worker", Path(scratch, "w")) as server:
-        faults = check(project, args.targets, server.url, Path(scratch))
+    with tempfile.TemporaryDirectory() as scratch, Cluster(Path(scratch, "cluster")) as cluster:
+        faults = check(project, args.targets, cluster, Path(scratch))
     for fault in faults:
         print(fault)
     return 1 if faults else 0

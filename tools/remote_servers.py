@@ -66,6 +66,36 @@ class Server:
         self.kill()
 
 
+class Cluster:
+    """Two worker processes with one slot each and one store, behind one address."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.workers: list[Server] = []
+        self.stack = contextlib.ExitStack()
+
+    def start(self, kind: str, name: str, *flags: str) -> Server:
+        return self.stack.enter_context(Server(kind, self.folder / name, *flags))
+
+    def executions(self) -> list[int]:
+        """How many calls to execute an action each worker has had."""
+        calls = (self.folder / "balancer" / "calls.log").read_text()
+        method = "/build.bazel.remote.execution.v2.Execution/Execute"
+        return [calls.count(f"{HOST}:{worker.port} {method}") for worker in self.workers]
+
+    def __enter__(self) -> Self:
+        with contextlib.ExitStack() as self.stack:
+            store = f"--cas_path={self.folder / 'first' / 'cas'}"
+            for name in "first", "second":
+                self.workers.append(self.start("worker", name, store, "--jobs=1"))
+            self.url = self.start("balancer", "balancer", *(str(w.port) for w in self.workers)).url
+            self.stack = self.stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stack.close()
+
+
 class Relay:
     """Passes connections on to a port. Each round trip takes `delay` seconds longer."""
 

@@ -2,6 +2,7 @@
 
 #include "analysis/aspect.h"
 #include "analysis/failure.h"
+#include "analysis/instrumentation.h"
 #include "analysis/providers.h"
 #include "analysis/rule/api.h"
 #include "analysis/rule/emit.h"
@@ -13,7 +14,6 @@
 #include "analysis/toolchains.h"
 #include "base/shell.h"
 #include "load/label_value.h"
-#include "analysis/instrumentation.h"
 
 /* How many requested targets are queued ahead of the one being written to the plan. A target that
  * has started holds memory until its dependencies finish, so they must not all start at once. */

@@ -2,9 +2,9 @@
 
 #include "analysis/config_name.h"
 #include "analysis/cpu.h"
+#include "analysis/instrumentation.h"
 #include "analysis/state.h"
 #include "load/load.h"
-#include "analysis/instrumentation.h"
 
 struct Config {
     uint32_t id;
@@ -350,8 +350,9 @@ static const struct {
     FlagId id;
     const char *value;
 } exec_resets[] = {
-    {FLAG_STAMP, NULL},           {FLAG_STRIP, "always"},     {FLAG_DYNAMIC_MODE, NULL},
-    {FLAG_FORCE_PIC, NULL},       {FLAG_CUSTOM_MALLOC, NULL}, {FLAG_STRIPOPT, NULL},
+    {FLAG_STAMP, NULL},           {FLAG_STRIP, "always"},
+    {FLAG_DYNAMIC_MODE, NULL},    {FLAG_FORCE_PIC, NULL},
+    {FLAG_CUSTOM_MALLOC, NULL},   {FLAG_STRIPOPT, NULL},
     {FLAG_PLATFORM_SUFFIX, NULL}, {FLAG_COLLECT_CODE_COVERAGE, NULL},
 };
 

@@ -51,9 +51,8 @@ static Str replace_folders(Arena *arena, Str package, const char *from, const ch
     size_t at = str_find(rooted, str_from(from));
     if (at == STR_NPOS)
         return package;
-    return str_skip(str_format(arena, "%.*s%s%s", (int)at, rooted.ptr, to,
-                               rooted.ptr + at + strlen(from)),
-                    1);
+    return str_skip(
+        str_format(arena, "%.*s%s%s", (int)at, rooted.ptr, to, rooted.ptr + at + strlen(from)), 1);
 }
 
 /* Where the code lies that the tests of a package are likely to be about. */
@@ -109,6 +108,6 @@ void instrumentation_follow_tests(Task *task, Arena *arena, const Config *top,
         if (!has_one_above(&seen, packages.items[i]))
             add_pattern(&filter, packages.items[i]);
     task_analysis(task)->instrumented_packages = buf_str(&filter);
-    report(SEVERITY_INFO, NULL, NO_LOC,
-           "Using default value for --instrumentation_filter: \"%s\".", filter.ptr);
+    report(SEVERITY_INFO, NULL, NO_LOC, "Using default value for --instrumentation_filter: \"%s\".",
+           filter.ptr);
 }

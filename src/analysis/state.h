@@ -10,7 +10,7 @@
 #include <stdatomic.h>
 
 typedef struct {
-    const Config *top; /* set once, before any target is analysed */
+    const Config *top;         /* set once, before any target is analysed */
     Str instrumented_packages; /* likewise; see instrumentation.h */
     atomic_size_t target_count;
 

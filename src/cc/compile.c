@@ -1,11 +1,11 @@
 #include "cc/compile.h"
 
+#include "analysis/rule/coverage.h"
 #include "base/path.h"
 #include "cc/file_types.h"
 #include "cc/headers.h"
 #include "cc/support/strings.h"
 #include "cc/toolchain/spawn.h"
-#include "analysis/rule/coverage.h"
 
 #include <ctype.h>
 
@@ -85,17 +85,16 @@ static bool discovers_headers(const CcFeatures *features, CcAction action)
            !cc_feature_enabled(features, "parse_showincludes");
 }
 
-/* gcov reads the notes that the compiler writes beside an object, and llvm-cov the object itself. */
+/* gcov reads the notes that the compiler writes beside an object, and llvm-cov the object itself.
+ */
 static void instrument(const Compilation *c, Str name, Variables *variables, ActionSpec *spec)
 {
     RuleContext *ctx = c->ctx;
     const File *object = spec->outputs.items[0];
     ctx_add_coverage_support(ctx, value_object(object));
     ctx_add_coverage_note(ctx, "object", file_path(object), STR(""));
-    if (config_bool(c->features->config, FLAG_USE_LLVM_COVMAP)) {
-        variables_set(variables, "gcov_gcno_file", var_string(STR("")));
+    if (config_bool(c->features->config, FLAG_USE_LLVM_COVMAP))
         return;
-    }
     const File *notes = ctx_declare(ctx, str_concat(ctx->arena, name, STR(".gcno")), FILE_OUTPUT);
     ctx_add_coverage_metadata(ctx, notes);
     variables_set(variables, "gcov_gcno_file", var_file(notes));

@@ -17,7 +17,7 @@ typedef struct {
     ContextList implementation_deps; /* seen by these sources, and not passed on */
     bool no_pic_objects, no_plain_objects;
     bool is_instrumented; /* for coverage */
-    Value variables; /* a dict of further variables for the toolchain, or unset */
+    Value variables;      /* a dict of further variables for the toolchain, or unset */
 } CompileSpec;
 
 typedef struct {

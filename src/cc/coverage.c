@@ -28,8 +28,8 @@ static void add_tools(RuleContext *ctx, const CcToolchain *toolchain)
         Str name = tools.items[i].name;
         if (!str_is(name, "gcov") && !str_is(name, "llvm-cov") && !str_is(name, "llvm-profdata"))
             continue;
-        Str path = path_normalize(ctx->arena,
-                                  path_join(ctx->arena, toolchain->dir, tools.items[i].value));
+        Str path =
+            path_normalize(ctx->arena, path_join(ctx->arena, toolchain->dir, tools.items[i].value));
         ctx_add_coverage_note(ctx, "tool", name, path);
         if (path_is_absolute(path))
             ctx_add_coverage_support(ctx, value_object(file_host(path)));
@@ -41,6 +41,7 @@ void cc_provide_coverage(RuleContext *ctx, const CcFeatures *features)
 {
     if (cc_is_instrumented(ctx))
         add_tools(ctx, features->toolchain);
-    ctx_provide_coverage(ctx, "srcs hdrs", "implementation_deps deps dynamic_deps data",
-                         "c cc cpp cxx c++ C cu cl h hh hpp ipp hxx h++ inc inl tlh tli H tcc S s asm");
+    ctx_provide_coverage(
+        ctx, "srcs hdrs", "implementation_deps deps dynamic_deps data",
+        "c cc cpp cxx c++ C cu cl h hh hpp ipp hxx h++ inc inl tlh tli H tcc S s asm");
 }

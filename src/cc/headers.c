@@ -1,10 +1,10 @@
 #include "cc/headers.h"
 
+#include "analysis/rule/coverage.h"
 #include "base/path.h"
 #include "cc/file_types.h"
 #include "cc/support/strings.h"
 #include "cc/toolchain/spawn.h"
-#include "analysis/rule/coverage.h"
 
 /* The rule's attribute of that name, if it has one. */
 static size_t attr_named(const RuleContext *ctx, const char *name)

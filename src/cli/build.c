@@ -8,6 +8,7 @@
 #include "cli/plan_store.h"
 #include "cli/remote_options.h"
 #include "era/detect.h"
+#include "graph/seal.h"
 #include "os/machine.h"
 #include "os/process.h"
 
@@ -133,6 +134,26 @@ static bool open_logs(Build *build, StrList patterns, Diag *err)
     return true;
 }
 
+static void watch_fact(void *list, FactType type, Str name, const Observation *seen)
+{
+    watch_list_add_fact(list, type, name, seen);
+}
+
+static void watch_source(void *list, Str path, const FileState *state)
+{
+    watch_list_add_source(list, path, state);
+}
+
+static void watch_build(Build *build, Fingerprint key)
+{
+    WatchList *list = build->inv->watched;
+    if (build->front.graph)
+        seal_visit_graph(build->front.graph, watch_fact, list);
+    else if (build->plan)
+        seal_visit(plan_store_seal_path(&build->inv->layout, key), watch_fact, list);
+    build->request.sources = (SourceVisitor){watch_source, list};
+}
+
 bool build_analyse(Build *build, StrList patterns, Goal goal)
 {
     Invocation *inv = build->inv;
@@ -157,6 +178,8 @@ bool build_analyse(Build *build, StrList patterns, Goal goal)
         build->plan = make_plan(build, &request, key);
     }
     front_close(&build->front);
+    if (inv->watched)
+        watch_build(build, key);
     build->request.plan = build->log.plan = build->plan;
     build->log.analysed_ns = os_steady_ns();
     if (build->plan)

@@ -2,11 +2,12 @@
 
 #include "cli/console.h"
 #include "cli/findings_io.h"
+#include "cli/watch.h"
 
 static const Command commands[] = {
-#define COMMAND(name, ...) {#name, command_##name, __VA_ARGS__},
+#define NAMED_COMMAND(text, name, ...) {text, command_##name, __VA_ARGS__},
 #include "cli/commands.def"
-#undef COMMAND
+#undef NAMED_COMMAND
 };
 
 const Command *command_table(size_t *count)
@@ -61,9 +62,11 @@ static ExitCode dispatch(Invocation *inv)
         return console_fail(&err);
     if (options_bool(inv->options, FLAG_ANNOUNCE_RC))
         announce_rc(inv->options);
-    if (command->where == IN_WORKSPACE && !invocation_lay_out(inv, &err))
+    bool watches = false;
+    if (command->where == IN_WORKSPACE &&
+        !(invocation_lay_out(inv, &err) && watch_is_wanted(inv, &watches, &err)))
         return console_fail(&err);
-    return command->run(inv);
+    return watches ? watch_run(inv) : command->run(inv);
 }
 
 /* For `doctor`, an rc file or a pin that cannot be read is a finding like any other. */
@@ -87,11 +90,15 @@ ExitCode command_main(Str program, StrList words)
     Diag err;
     Invocation inv;
     console_open();
-    if (!invocation_begin(&inv, program, words, &err))
-        return fail_unread(words, &err);
+    WatchList *watched = watch_begin();
+    bool has_options = invocation_begin(&inv, program, words, &err);
+    inv.watched = watched;
+    watch_add_option_files(&inv, has_options ? NULL : &err);
+    if (!has_options)
+        return watch_end(&inv, fail_unread(words, &err));
     if (!console_configure(inv.options, &err))
-        return console_fail(&err);
-    ExitCode code = dispatch(&inv);
+        return watch_end(&inv, console_fail(&err));
+    ExitCode code = watch_end(&inv, dispatch(&inv));
     invocation_unlock(&inv);
     return console_close(&err) || code != EXIT_OK ? code : console_fail(&err);
 }

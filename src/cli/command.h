@@ -11,9 +11,9 @@ typedef struct {
     const char *arguments, *summary;
 } Command;
 
-#define COMMAND(name, ...) ExitCode command_##name(Invocation *inv);
+#define NAMED_COMMAND(text, name, ...) ExitCode command_##name(Invocation *inv);
 #include "cli/commands.def"
-#undef COMMAND
+#undef NAMED_COMMAND
 
 const Command *command_table(size_t *count);
 const Command *command_find(Str name, Diag *err);

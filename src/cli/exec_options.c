@@ -48,7 +48,8 @@ static Downloads read_downloads(const Options *options)
     Str value = options_string(options, FLAG_REMOTE_DOWNLOAD_OUTPUTS);
     bool has_server = options_string(options, FLAG_REMOTE_CACHE).len ||
                       options_string(options, FLAG_REMOTE_EXECUTOR).len;
-    bool only_builds = str_is(command, "build") || str_is(command, "test") || str_is(command, "coverage");
+    bool only_builds =
+        str_is(command, "build") || str_is(command, "test") || str_is(command, "coverage");
     if (!has_server || str_is(value, "all") || !(only_builds || str_is(command, "run")))
         return DOWNLOAD_ALL;
     return only_builds && str_is(value, "minimal") ? DOWNLOAD_MINIMAL : DOWNLOAD_TOPLEVEL;

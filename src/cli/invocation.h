@@ -3,6 +3,7 @@
 #define THYME_CLI_INVOCATION_H
 
 #include "base/layout.h"
+#include "cli/watch_list.h"
 #include "options/parse.h"
 #include "os/file.h"
 
@@ -15,6 +16,8 @@ typedef struct {
 
     /* `workspace` is empty outside one. invocation_lay_out sets all after `working_dir`. */
     Layout layout;
+
+    WatchList *watched; /* to fill, in a build that --watch has started; else NULL */
 
     OsFile lock;
     bool is_locked;

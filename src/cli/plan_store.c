@@ -23,6 +23,11 @@ static Str key_name(Fingerprint key)
     return hex_encode(arena_forever(), &key, sizeof key);
 }
 
+Str plan_store_seal_path(const Layout *layout, Fingerprint key)
+{
+    return entry_path(layout, key_name(key), ".seal");
+}
+
 bool plan_store_key(const Invocation *inv, const AnalysisRequest *request, Fingerprint *key,
                     Diag *err)
 {

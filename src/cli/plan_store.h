@@ -23,6 +23,7 @@ Plan *plan_store_add_unsealed(const Layout *layout, const char *name, PlanWriter
                               Diag *err);
 void plan_store_drop_unsealed(const Layout *layout, const char *name);
 
+Str plan_store_seal_path(const Layout *layout, Fingerprint key);
 Str plan_store_dir(const Layout *layout);
 
 #endif

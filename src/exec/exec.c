@@ -103,6 +103,23 @@ static bool run_graph(Build *build, Diag *err)
     return true;
 }
 
+static void show_sources(const Build *build)
+{
+    const Layout *layout = build->request->layout;
+    SourceVisitor visitor = build->request->sources;
+    for (size_t i = 0; visitor.visit && i < build->table.entries.count; i++) {
+        const FileEntry *entry = build->table.entries.items[i];
+        if (!entry->observed || entry->view != VIEW_SOURCE ||
+            path_is_under(entry->path, STR("bazel-out"), NULL))
+            continue;
+        bool is_external = path_is_under(entry->path, STR("external"), NULL);
+        Str root = is_external ? layout->output_base : layout->workspace;
+        visitor.visit(
+            visitor.context, path_join(build->arena, root, entry->path),
+            &(FileState){entry->mark, entry->known.digest, entry->kind, entry->executable});
+    }
+}
+
 /* `stale` is the receipt that did not hold, or NULL. It is closed before a new one is written. */
 static bool bring_up_to_date(Build *build, Receipt *stale, Str receipts, Diag *err)
 {
@@ -120,6 +137,7 @@ static bool bring_up_to_date(Build *build, Receipt *stale, Str receipts, Diag *e
     if (ok && !build->incomplete)
         ok = receipt_write(receipts, identity_of(build->request, build->status), &build->table,
                            build->inherited, test_runs_save(build->arena, build->tests), err);
+    show_sources(build);
     file_table_free(&build->table);
     return ok;
 }
@@ -144,7 +162,7 @@ bool exec_run(Arena *arena, const ExecRequest *request, ExecResult *out, Diag *e
 
     Str receipts = path_join(arena, request->layout->state, STR("built"));
     Receipt *receipt = receipt_open(arena, receipts, identity_of(request, &status));
-    if (receipt && receipt_holds(receipt, site.root) &&
+    if (receipt && receipt_holds(receipt, site.root) && !request->sources.visit &&
         test_runs_restore(&tests, receipt_note(receipt))) {
         out->built = list_built(arena, NULL, plan);
         test_runs_close(&tests, NULL);

@@ -6,6 +6,7 @@
 #include "base/layout.h"
 #include "exec/options.h"
 #include "plan/plan.h"
+#include "store/file_state.h"
 
 typedef enum {
     TEST_PASSED,
@@ -22,7 +23,7 @@ typedef struct {
     uint32_t shard, run, attempt; /* from 0 */
     uint32_t duration_ms;
     bool cached;
-    Str log; /* absolute path of its test.log */
+    Str log;      /* absolute path of its test.log */
     Str coverage; /* likewise of its coverage.dat, if it passed and has one */
 } TestAttempt;
 
@@ -73,6 +74,7 @@ typedef struct {
     Str message;
     Runner runner;
     int64_t start_ns, end_ns; /* by os_steady_ns */
+    TargetId owner;
 } ExecRun;
 
 /* All are called on the caller's thread, and any may be NULL. Arguments last for the call. */
@@ -98,6 +100,12 @@ typedef struct {
     bool falls_back;          /* what the cluster declines runs here, whatever the flags allow */
 } SharedStrategies;
 
+/* Is shown each file that the build has read and not made, by its absolute path. */
+typedef struct {
+    void (*visit)(void *context, Str path, const FileState *state);
+    void *context;
+} SourceVisitor;
+
 typedef struct {
     const Layout *layout;
     const Plan *plan; /* verified */
@@ -107,6 +115,7 @@ typedef struct {
     SharedStrategies shared;
     bool stages_inputs;        /* fills Spawn.staged, for the listener */
     struct Strategy *stand_in; /* for tests: takes the place of this machine */
+    SourceVisitor sources;     /* may be empty */
 } ExecRequest;
 
 typedef struct {

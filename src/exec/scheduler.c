@@ -328,7 +328,7 @@ static Step conclude(Scheduler *scheduler, Slot *slot)
     if (listener->ran)
         listener->ran(listener->context,
                       &(ExecRun){job, is_test(build, task->node) ? 0 : task->id, task->message,
-                                 runner, slot->admitted_ns, os_steady_ns()});
+                                 runner, slot->admitted_ns, os_steady_ns(), task->owner});
     Step step = kind_of(build, task->node)->conclude(build, task);
     build->result->ran[runner] += step != STEP_SPAWN || !job->result.is_cached;
     return step;

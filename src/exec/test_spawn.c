@@ -1,11 +1,11 @@
 #include "exec/test_spawn.h"
 
 #include "base/path.h"
+#include "exec/coverage.h"
 #include "exec/runfiles.h"
 #include "os/machine.h"
 #include "os/traits.h"
 #include "plan/expand.h"
-#include "exec/coverage.h"
 
 static const struct {
     const char *name;

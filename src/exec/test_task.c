@@ -3,12 +3,12 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "exec/cause.h"
+#include "exec/coverage.h"
 #include "exec/discovery.h"
 #include "exec/keys.h"
 #include "exec/staging.h"
 #include "exec/test_spawn.h"
 #include "exec/test_xml.h"
-#include "exec/coverage.h"
 
 enum { FLAKY_ATTEMPTS = 3, MOST_LOG_IN_XML = 1 << 20 };
 

@@ -204,3 +204,31 @@ bool seal_holds(Str path, Fingerprint *plan)
     mem_free(check.refreshed);
     return holds;
 }
+
+void seal_visit(Str path, FactVisitor visit, void *context)
+{
+    ArenaMark scratch = scratch_begin(NULL);
+    OsMapping file;
+    if (os_map(str_cstr(scratch.arena, path), &file) == OS_OK) {
+        const Header *header = file.bytes;
+        const Record *records = (const Record *)(header + 1);
+        const char *strings = (const char *)(records + header->record_count);
+        for (const Record *record = records; record < records + header->record_count; record++) {
+            Str name = str_from(strings + record->name);
+            if (record->type != FACT_VARIABLE)
+                name = path_join(scratch.arena, str_from(strings + header->workspace), name);
+            visit(context, record->type, name, &record->seen);
+        }
+        os_unmap(&file);
+    }
+    arena_release(scratch);
+}
+
+void seal_visit_graph(const Graph *graph, FactVisitor visit, void *context)
+{
+    for (size_t i = 0; i < graph->facts.all.count; i++) {
+        const Fact *fact = graph->facts.all.items[i];
+        if (!fact_is_implied(&graph->facts, fact))
+            visit(context, fact->type, fact->name, &fact->seen);
+    }
+}

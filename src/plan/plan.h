@@ -117,7 +117,7 @@ enum {
     ACTION_INIT_PY = 1 << 1,    /* RUNFILES: an empty __init__.py above each Python file */
     ACTION_FOR_TOOL = 1 << 2,   /* in an exec configuration */
     ACTION_SHOWS_INCLUDES = 1 << 3, /* SPAWN: it prints its headers, in place of a `depfile` */
-    ACTION_MAY_LACK_GCNO = 1 << 4, /* SPAWN: a .gcno output that it does not write is empty */
+    ACTION_MAY_LACK_GCNO = 1 << 4,  /* SPAWN: a .gcno output that it does not write is empty */
 };
 
 typedef struct {

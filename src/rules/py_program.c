@@ -1,10 +1,10 @@
 /* py_binary and py_test: the main file, and the launcher that runs it. */
 #include "analysis/cpu.h"
+#include "analysis/rule/coverage.h"
 #include "analysis/rule/executable.h"
 #include "base/path.h"
 #include "rules/py_target.h"
 #include "rules/windows_launcher.h"
-#include "analysis/rule/coverage.h"
 
 static bool ends_with_path(Str path, Str tail)
 {
@@ -86,7 +86,8 @@ static void fill_list(Command *command, const char *key, Value strings)
                                    .before = STR(",\n    ")});
 }
 
-/* The folder of the runfiles that the runtime's coverage.py is imported from. Empty if it has none. */
+/* The folder of the runfiles that the runtime's coverage.py is imported from. Empty if it has none.
+ */
 static bool find_coverage_py(const PyTarget *py, const PyRuntime *runtime, Str *dir, Diag *err)
 {
     *dir = STR("");
@@ -101,7 +102,8 @@ static bool find_coverage_py(const PyTarget *py, const PyRuntime *runtime, Str *
             return true;
     }
     ctx_fail(py->ctx, NO_ATTR, err, "the coverage_tool of its py_runtime is not coverage.py");
-    return diag_fix(err, "name a target that has coverage/__main__.py; other tools are not supported");
+    return diag_fix(err,
+                    "name a target that has coverage/__main__.py; other tools are not supported");
 }
 
 /* With main_module, the launcher stands in for the main file, by which the runfiles are known. */
@@ -117,7 +119,8 @@ static bool register_launcher(const PyTarget *py, const PyRuntime *runtime, cons
         return false;
     StrList options = {0};
     Str coverage_dir;
-    if (!find_coverage_py(py, runtime, &coverage_dir, err) || !ctx_expand(ctx, PY_INTERPRETER_ARGS, EXPAND_VARIABLES | EXPAND_LOCATIONS, VALUE_UNSET,
+    if (!find_coverage_py(py, runtime, &coverage_dir, err) ||
+        !ctx_expand(ctx, PY_INTERPRETER_ARGS, EXPAND_VARIABLES | EXPAND_LOCATIONS, VALUE_UNSET,
                     &options, err))
         return false;
 

@@ -54,10 +54,10 @@ typedef struct {
     Str path;         /* an absolute path, or a name to look up on PATH */
     Str missing;      /* why there is no interpreter, which matters only if the program runs */
     Str shebang;
-    Str version; /* as far as it is known */
-    Value files; /* a depset, or unset */
+    Str version;          /* as far as it is known */
+    Value files;          /* a depset, or unset */
     Value coverage_files; /* of coverage.py: a depset, or unset */
-    Value info;  /* the PyRuntimeInfo, or unset */
+    Value info;           /* the PyRuntimeInfo, or unset */
 } PyRuntime;
 
 Str py_default_major_version(const RuleContext *ctx); /* "PY2" or "PY3" */

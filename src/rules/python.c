@@ -2,10 +2,10 @@
 #include "rules/python.h"
 
 #include "analysis/rule/api.h"
+#include "analysis/rule/coverage.h"
 #include "base/path.h"
 #include "rules/py_target.h"
 #include "rules/windows_launcher.h"
-#include "analysis/rule/coverage.h"
 
 #define PYTHON_PACKAGE "@@bazel_tools//tools/python"
 

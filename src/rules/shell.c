@@ -1,10 +1,10 @@
 /* sh_library, sh_binary and sh_test. */
 #include "analysis/rule/shell.h"
 #include "analysis/cpu.h"
+#include "analysis/rule/coverage.h"
 #include "base/path.h"
 #include "rules/plain.h"
 #include "rules/windows_launcher.h"
-#include "analysis/rule/coverage.h"
 
 enum {
     SH_SRCS,

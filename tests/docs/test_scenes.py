@@ -22,6 +22,13 @@ def test_in_a_copy_of_the_wordcount_example(ws, block):
     terminal.run(block)
 
 
+@shown("watch")
+def test_until_it_waits_for_a_change(ws, block):
+    terminal = Terminal(ws, "wordcount").with_cache()
+    stop = "2>../log & until grep Watching ../log; do kill -0 $!; sleep .1; done; kill $!; wait $!"
+    assert "PASSED" in terminal.run(block, {"\n": f" {stop}"}, code=8)
+
+
 @shown("install")
 def test_beside_a_build_of_thyme(ws, block):
     terminal = Terminal(ws)

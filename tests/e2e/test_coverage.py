@@ -335,12 +335,13 @@ def test_commands_are_those_of_bazel(ws, toolchain):
     flags += ["--extra_toolchains=//:bare"] * (toolchain == "bare")
 
     def commands(*more):
-        query = 'mnemonic("CppCompile|CppLink", :in) + mnemonic("CppCompile", :out)'
+        query = ":in + :out"
         graph = json.loads(ws.run("aquery", "--output=jsonproto", *flags, *more, query).out)
         # Which linker there is depends on the machine.
         return sorted(
             [word for word in action["arguments"][1:] if not word.startswith("-fuse-ld")]
             for action in graph["actions"]
+            if "arguments" in action
         )
 
     ws.agrees(commands)

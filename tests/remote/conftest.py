@@ -2,7 +2,7 @@
 
 import pytest
 
-from tools.remote_servers import Relay, Server
+from tools.remote_servers import Cluster, Relay, Server
 
 
 @pytest.fixture(scope="session")
@@ -13,13 +13,19 @@ def shared_worker(tmp_path_factory):
 
 @pytest.fixture
 def worker(shared_worker, ws):
-    """An empty cluster with two workers, which the workspace's rc file names."""
+    """An empty server with two slots, which the workspace's rc file names."""
     shared_worker.start()
     shared_worker.empty()
     ws.write(
         {".bazelrc": f"build --remote_executor={shared_worker.url} --remote_retry_max_delay=1s"}
     )
     return shared_worker
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    with Cluster(tmp_path / "cluster") as two_workers:
+        yield two_workers
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ from tests.conftest import THYME
 from tools import check_remote, projects
 
 
-def test_a_slice_of_abseil(worker, tmp_path, monkeypatch):
+def test_a_slice_of_abseil(cluster, tmp_path, monkeypatch):
     monkeypatch.setenv("THYME", str(THYME))
     project = projects.corpus_project("abseil")
     targets = ["//absl/random/internal:nanobenchmark_test"]
-    assert check_remote.check(project, targets, worker.url, tmp_path) == []
+    assert check_remote.check(project, targets, cluster, tmp_path) == []

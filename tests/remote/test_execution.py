@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from tests.e2e.cache_support import LIST, PROJECT, processes
+from tests.e2e.test_coverage import CC, PY, REPORT, WITH_COVERAGE_PY, lines
 from tools.remote_servers import Relay, Server
 
 LARGE = {
@@ -175,3 +176,11 @@ def test_configure_checks_the_cluster_and_overrides_pinned_strategies(ws, worker
     assert "its worker is Linux" in ws.run(*flags, f"--remote={worker.url}").out
     assert "secret" not in ws.read("my.rc")
     assert processes(ws.run("build", ":list")) == {"remote": 3}
+
+
+def test_coverage_is_collected_on_the_worker(ws, worker):
+    ws.write(CC | PY)
+    flags = ["--combined_report=lcov", "--remote_download_minimal", WITH_COVERAGE_PY]
+    assert processes(ws.run("coverage", *flags, "//lib:minus", "//py:t")).keys() == {"remote"}
+    assert lines(ws, REPORT)["lib/sign.cc"] == {2: 1, 3: 1, 4: 1, 5: 0}
+    assert lines(ws, REPORT)["py/size.py"] == {1: 1, 2: 1, 3: 0, 4: 1}

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -53,11 +54,25 @@ def blob(worker, content):
     return path
 
 
-def test_a_killed_worker_is_a_clear_failure_that_is_not_kept(ws, worker):
+def test_a_killed_command_is_a_clear_failure_that_is_not_kept(ws, worker):
     gated = Gated(ws)
     failed = gated.build(lambda: os.kill(int(gated.runs()[0]), signal.SIGKILL), code=1)
     assert "Executing genrule //:b failed with exit code" in failed.err
     assert processes(gated.build(lambda: None)) == {"remote": 2}
+
+
+def test_the_action_of_a_killed_worker_goes_to_the_other(ws, cluster):
+    def kill_its_worker():
+        ancestors, pid = [], gated.runs()[0]
+        while pid != "0":
+            ancestors.append(int(pid))
+            pid = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1]
+        (worker,) = [worker for worker in cluster.workers if worker.process.pid in ancestors]
+        worker.kill()
+
+    gated = Gated(ws)
+    result = gated.build(kill_its_worker, f"--remote_executor={cluster.url}")
+    assert processes(result) == {"remote": 3} and len(gated.runs()) == 2
 
 
 def test_a_restarted_server(ws, worker):

@@ -1,10 +1,10 @@
 /* The globals for rules, and the providers behind `testing`. */
 #include "analysis/rule/api.h"
 
+#include "analysis/rule/coverage.h"
 #include "analysis/rule/ctx_value.h"
 #include "analysis/rule/providers.h"
 #include "load/subrule.h"
-#include "analysis/rule/coverage.h"
 
 static Value instance_of_two(Eval *ev, const Provider *provider, const char *first_name,
                              Value first, const char *second_name, Value second)

@@ -211,8 +211,8 @@ static const File *write_lines(RuleContext *ctx, const char *suffix, const Value
                        .message = STR("Writing %{output}"),
                        .outputs = {&file, 1},
                        .command = {.arena = ctx->arena}};
-    command_add_arg(&spec.command, (Arg){ARG_PARAM_FILE, ARG_ALWAYS, PARAMS_LINES,
-                                         .count = (uint32_t)count});
+    command_add_arg(&spec.command,
+                    (Arg){ARG_PARAM_FILE, ARG_ALWAYS, PARAMS_LINES, .count = (uint32_t)count});
     for (size_t i = 0; i < count; i++)
         command_add_arg(&spec.command, (Arg){ARG_EACH, .operand = sets[i]});
     return ctx_register(ctx, &spec, err) ? file : NULL;
@@ -222,9 +222,9 @@ static bool describe_test(RuleContext *ctx, const Info *info, RunFacts *facts, D
 {
     /* As in Bazel, the manifest lists the sources and then the metadata. */
     const File *manifest = write_lines(ctx, ".instrumented_files", info->sets, 2, err);
-    const File *notes =
-        manifest ? write_lines(ctx, ".instrumented_files.notes", &info->sets[COVERAGE_NOTES], 1, err)
-                 : NULL;
+    const File *notes = manifest ? write_lines(ctx, ".instrumented_files.notes",
+                                               &info->sets[COVERAGE_NOTES], 1, err)
+                                 : NULL;
     if (!notes)
         return false;
     const Value lists[] = {value_object(manifest), value_object(notes)};

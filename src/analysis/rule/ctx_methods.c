@@ -1,4 +1,5 @@
 /* The methods of `ctx`. */
+#include "analysis/instrumentation.h"
 #include "analysis/providers.h"
 #include "analysis/rule/ctx_value.h"
 #include "analysis/rule/expand.h"
@@ -7,7 +8,6 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "load/label_value.h"
-#include "analysis/instrumentation.h"
 
 /* ---- Runfiles ---- */
 

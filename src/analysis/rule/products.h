@@ -7,7 +7,7 @@
 /* How to start an executable or a test, as in PlanTarget. */
 typedef struct {
     Value args, env, exec_info; /* lists of strings */
-    Value coverage_inputs; /* a depset, with the manifest; unset without coverage */
+    Value coverage_inputs;      /* a depset, with the manifest; unset without coverage */
     const File *coverage_manifest;
     Sym size, timeout;
     uint32_t shard_count;

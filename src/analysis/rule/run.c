@@ -1,8 +1,8 @@
 /* One run of a rule: from its inputs, through its implementation, to a frozen Configured. */
+#include "analysis/rule/coverage.h"
 #include "analysis/rule/executable.h"
 #include "analysis/rule/providers.h"
 #include "analysis/rule/starlark_rule.h"
-#include "analysis/rule/coverage.h"
 
 static const char rule_host; /* its address is the EvalHost's kind */
 

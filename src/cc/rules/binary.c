@@ -1,6 +1,7 @@
 /* cc_binary and cc_test. */
 #include "analysis/cpu.h"
 #include "base/path.h"
+#include "cc/coverage.h"
 #include "cc/file_types.h"
 #include "cc/link/dll.h"
 #include "cc/link/inputs.h"
@@ -8,7 +9,6 @@
 #include "cc/rules/common.h"
 #include "cc/rules/rules.h"
 #include "load/label_value.h"
-#include "cc/coverage.h"
 
 const Provider debug_package_info_provider = BUILTIN_PROVIDER("DebugPackageInfo", NULL);
 

@@ -2,10 +2,10 @@
 
 #include "base/path.h"
 #include "base/shell.h"
+#include "cc/coverage.h"
 #include "cc/file_types.h"
 #include "cc/headers.h"
 #include "cc/support/strings.h"
-#include "cc/coverage.h"
 
 const CcFeatures *cc_rule_features(RuleContext *ctx, const char *extra, Diag *err)
 {

@@ -1,11 +1,11 @@
 #include "analysis/rule/providers.h"
 #include "base/path.h"
+#include "cc/coverage.h"
 #include "cc/file_types.h"
 #include "cc/link/dll.h"
 #include "cc/link/inputs.h"
 #include "cc/rules/common.h"
 #include "cc/rules/rules.h"
-#include "cc/coverage.h"
 
 enum {
     LIB_HDRS = CC_COMMON_ATTR_COUNT,

@@ -114,12 +114,11 @@ static void add_attempt(Stream *stream, json_t *parent, const PlanTarget *target
                   file_json(stream, STR("test.xml"), str_concat(stream->arena, stem, STR("xml"))));
     if (attempt->coverage.len)
         json_array_append_new(files, file_json(stream, STR("test.lcov"), attempt->coverage));
-    add_event(
-        stream, parent, id, "testResult",
-        json_pack("{sosososssb}", "testActionOutput", files,
-                  "testAttemptDurationMillis", number_json(attempt->duration_ms),
-                  "testAttemptDuration", json_sprintf("%.3fs", attempt->duration_ms / 1e3),
-                  "status", status_name(attempt->status), "cachedLocally", attempt->cached));
+    add_event(stream, parent, id, "testResult",
+              json_pack("{sosososssb}", "testActionOutput", files, "testAttemptDurationMillis",
+                        number_json(attempt->duration_ms), "testAttemptDuration",
+                        json_sprintf("%.3fs", attempt->duration_ms / 1e3), "status",
+                        status_name(attempt->status), "cachedLocally", attempt->cached));
 }
 
 static void add_test(Stream *stream, json_t *parent, const TestResult *test)

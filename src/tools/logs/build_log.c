@@ -51,7 +51,7 @@ void build_log_add(BuildLog *log, const ExecRun *run)
             (LoggedRun){str_copy(arena, run->message), spawn->mnemonic, spawn->target,
                         str_copy(arena, spawn->log.len ? spawn->log : spawn->outputs.items[0].path),
                         run->runner, run->job->result.exit_code, !run->action, run->start_ns,
-                        run->end_ns});
+                        run->end_ns, run->action, run->owner});
 }
 
 bool build_log_close(BuildLog *log, ExitCode code, Diag *err)

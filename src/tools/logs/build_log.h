@@ -13,7 +13,11 @@ typedef struct {
     int exit_code;
     bool is_test;
     int64_t start_ns, end_ns;
+    ActionId action;
+    TargetId owner;
 } LoggedRun;
+
+typedef VEC(LoggedRun) LoggedRuns;
 
 /* Set the fields down to `started_ns`, and the later ones as the build goes. Times are by
  * os_steady_ns, and an empty path is not written. */
@@ -29,7 +33,7 @@ typedef struct {
     const Plan *plan;         /* NULL if analysis failed */
     const ExecResult *result; /* NULL if nothing was run */
 
-    VEC(LoggedRun) runs;
+    LoggedRuns runs;
     OsFile execution_file;
     Diag execution_fault;
 } BuildLog;
@@ -41,6 +45,9 @@ MUST_USE bool build_log_open(BuildLog *log, Diag *err);
 void build_log_add(BuildLog *log, const ExecRun *run);
 
 MUST_USE bool build_log_close(BuildLog *log, ExitCode code, Diag *err);
+
+/* First to last. Needs the plan. */
+LoggedRuns critical_path(Arena *arena, const BuildLog *log);
 
 /* The formats. */
 json_t *execution_log_entry(const ExecRun *run);

@@ -1,4 +1,5 @@
-/* --profile: Chrome's trace format, with the phases on the first row and the commands below. */
+/* --profile: Chrome's trace format, with the phases on the first row, the commands below, and
+ * the critical path on the last. */
 #include "tools/logs/build_log.h"
 
 #include <stdlib.h>
@@ -24,6 +25,18 @@ static int compare_starts(const void *first, const void *second)
     return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
 }
 
+static void add_critical_path(const BuildLog *log, Arena *arena, json_t *events, size_t row)
+{
+    LoggedRuns path = critical_path(arena, log);
+    add_row_name(events, row, json_string("Critical Path"));
+    for (size_t i = 0; i < path.count; i++) {
+        const LoggedRun *run = &path.items[i];
+        Str name = str_format(arena, "action '" STR_FMT "'", STR_ARG(run->message));
+        json_array_append_new(events, span_json(log, "critical path component", name, row,
+                                                run->start_ns, run->end_ns));
+    }
+}
+
 /* A command takes the first row that is free. */
 static void add_runs(const BuildLog *log, Arena *arena, json_t *events)
 {
@@ -47,6 +60,7 @@ static void add_runs(const BuildLog *log, Arena *arena, json_t *events)
                                                runner_name(run->runner)));
         json_array_append_new(events, span);
     }
+    add_critical_path(log, arena, events, busy_until.count + 1);
 }
 
 json_t *profile_json(const BuildLog *log)
