@@ -32,7 +32,7 @@ def cached_rows(work: Workload, runs: int) -> Iterator[Row]:
             )
         finally:
             forget(bazel, project)
-    yield Row("All from a remote cache, fresh output base", "ms", ours, "Bazel", theirs, 1)
+    yield Row("All from a remote cache, fresh output base", "ms", ours, "Bazel", theirs, 1 / 5)
 
 
 def sandbox_rows(work: Workload, runs: int) -> Iterator[Row]:
@@ -45,8 +45,7 @@ def sandbox_rows(work: Workload, runs: int) -> Iterator[Row]:
     yield Row("Full build in the sandbox", "ms", ours, "without", theirs, 1.05)
 
 
-def slot_rows(_work: Workload, _runs: int) -> Iterator[Row]:
-    """Has a workload of its own: actions that sleep."""
+def sleeping_build_ms(kind: str, *server_flags: str) -> float:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch, "workspace")
         root.mkdir()
@@ -55,12 +54,22 @@ def slot_rows(_work: Workload, _runs: int) -> Iterator[Row]:
         rules = (rule.format(i, ACTION_SECONDS) for i in range(SLOTS * ROUNDS))
         (root / "BUILD").write_text("".join(rules))
         with (
-            Server("worker", Path(scratch, "server"), f"--jobs={SLOTS}") as server,
+            Server(kind, Path(scratch, "server"), *server_flags) as server,
             Relay(server.port, DELAY_SECONDS) as relay,
         ):
             thyme = projects.thyme(Path(scratch, "out"))
             flags = [f"--remote_executor={relay.url}", f"--jobs={2 * SLOTS}"]
-            ours = build_ms(thyme, Project("slots", root), *flags)
+            return build_ms(thyme, Project("slots", root), *flags)
+
+
+def slot_rows(_work: Workload, runs: int) -> Iterator[Row]:
+    """Has a workload of its own: actions that sleep. Each run has a new server."""
+    simulated, real = measure.medians(
+        runs,
+        lambda: sleeping_build_ms("simulated", str(SLOTS), str(ACTION_SECONDS)),
+        lambda: sleeping_build_ms("worker", f"--jobs={SLOTS}"),
+    )
     ideal = Figure.of(ROUNDS * ACTION_SECONDS * 1000)
     what = f"{SLOTS} slots, {DELAY_SECONDS * 1000:.0f} ms away"
-    yield Row(what, "ms", Figure.of(ours), "all busy", ideal, 1 / 0.9)
+    yield Row(f"{what}, simulated", "ms", simulated, "all busy", ideal, 1 / 0.9)
+    yield Row(f"{what}, a real worker on the same cores", "ms", real, "all busy", ideal, 1 / 0.9)

@@ -37,21 +37,26 @@ static Str list_inputs(Arena *arena, const ExecResult *result)
     return buf_str(&list);
 }
 
-static bool run_merger(const char *const *argv, Diag *err)
+static bool run_merger(const char *const *argv, Str log_path, Diag *err)
 {
-    OsCommand command = {argv, os_environment(), .out = os_stderr(), .err = os_stderr()};
+    OsFile log;
+    OsError error = os_open(OS_CWD, log_path.ptr, OS_OPEN_APPEND, &log);
+    if (error)
+        return fs_fail(err, "write", log_path, error);
     OsProcess *process;
     OsExit end = {0};
-    OsError error = os_spawn(&command, &process);
+    error = os_spawn(&(OsCommand){argv, os_environment(), .out = log, .err = log}, &process);
     if (!error) {
         error = os_wait(process, OS_FOREVER, &end);
         os_process_free(process);
     }
+    os_close(log);
     if (error)
         return diag_set(err, "cannot-run", NO_LOC, "cannot run '%s' to merge coverage: %s", argv[0],
                         os_error_text(error));
-    return !end.code || diag_set(err, "coverage-report-failed", NO_LOC,
-                                 "merging coverage failed with exit code %d", end.code);
+    return !end.code ||
+           diag_set(err, "coverage-report-failed", NO_LOC,
+                    "merging coverage failed with exit code %d; see %s", end.code, log_path.ptr);
 }
 
 bool coverage_write_report(Arena *arena, const ExecRequest *request, const ExecResult *result,
@@ -62,5 +67,5 @@ bool coverage_write_report(Arena *arena, const ExecRequest *request, const ExecR
     Str list = site_path(arena, &site, STR(REPORT_DIR "/lcov_files.tmp"));
     *path = site_path(arena, &site, STR(REPORT_DIR "/_coverage_report.dat"));
     const char *const argv[] = {"python3", "-I", script.ptr, list.ptr, path->ptr, NULL};
-    return fs_write(list, list_inputs(arena, result), 0644, err) && run_merger(argv, err);
+    return fs_write(list, list_inputs(arena, result), 0644, err) && run_merger(argv, site_path(arena, &site, STR(REPORT_DIR "/merge.log")), err);
 }

@@ -26,7 +26,8 @@ CC = {
     "lib/BUILD": """
         package(default_visibility = ["//visibility:public"])
         cc_library(name = "twice", hdrs = ["inc/twice.h"], strip_include_prefix = "inc")
-        cc_library(name = "sign", srcs = ["sign.cc", "empty.S"], hdrs = ["sign.h"], deps = [":twice"])
+        cc_library(name = "sign", srcs = ["sign.cc", "empty.S"], hdrs = ["sign.h"],
+                   deps = [":twice"])
         cc_test(name = "plus", srcs = ["plus.cc"], deps = [":sign"])
         cc_test(name = "minus", srcs = ["minus.cc"], deps = [":sign"], linkstatic = True)
     """,
@@ -291,12 +292,23 @@ def test_targets_are_instrumented_as_in_bazel(ws):
     flags = ["--nobuild", "--collect_code_coverage", "--instrumentation_filter=//lib,:in_"]
     flags += without_bazels_tools(ws)
     ws.agrees(lambda: ws.run("build", *flags, ":in_test").prints())
-    flags += ["--instrument_test_targets", "--experimental_collect_code_coverage_for_generated_files"]
+    flags += [
+        "--instrument_test_targets",
+        "--experimental_collect_code_coverage_for_generated_files",
+    ]
     ws.agrees(lambda: ws.run("build", *flags, ":in_test").prints())
 
 
 def test_the_default_filter_is_that_of_bazel(ws):
-    packages = ["", "a/tests/", "a/b/", "x/internal/", "javatests/q/", "y/public/", "z/test/java/w/"]
+    packages = [
+        "",
+        "a/tests/",
+        "a/b/",
+        "x/internal/",
+        "javatests/q/",
+        "y/public/",
+        "z/test/java/w/",
+    ]
     ws.write({f"{package}BUILD": 'sh_test(name = "t", srcs = ["t.sh"])' for package in packages})
     flags = ["--nobuild", *without_bazels_tools(ws), "--"]
     for patterns in ["//..."], ["//...", "-//:t"], ["//a/b:t"]:

@@ -130,7 +130,9 @@ def test_a_change_during_a_run_starts_the_next_and_ctrl_c_stops_that(ws, watch):
     gate = ws.scratch / "gate"
     os.mkfifo(gate)
     script = f"#!/bin/sh\necho waiting\ncat {gate}\n"
-    ws.write({"BUILD": 'sh_test(name = "t", srcs = ["t.sh"], data = ["d"])', "t.sh": script, "d": ""})
+    ws.write(
+        {"BUILD": 'sh_test(name = "t", srcs = ["t.sh"], data = ["d"])', "t.sh": script, "d": ""}
+    )
     watcher = watch("test", "--test_output=streamed", ":t")
     watcher.until("waiting")
     ws.write({"d": "new"})

@@ -7,7 +7,7 @@ It is also the __main__.py of the program's zip archive, and then unpacks the ru
 import os
 import sys
 
-# The rule fills these in. MAIN, OWN_INTERPRETER, COVERAGE_DIR and IMPORTS are paths in the runfiles.
+# The rule fills these in. MAIN, OWN_INTERPRETER, COVERAGE_DIR and IMPORTS lie in the runfiles.
 MAIN = os.fsdecode(b"%main%")
 MODULE = os.fsdecode(b"%module%")
 OWN_INTERPRETER = os.fsdecode(b"%own_interpreter%")
