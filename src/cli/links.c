@@ -74,7 +74,13 @@ static bool update_link(Str link, Str target, Diag *err)
         fs_fail(err, "make the link", link, OS_EXISTS);
         return diag_fix(err, "move that out of the way, or choose another --symlink_prefix");
     }
-    return fs_make_dirs(target, err) && fs_link(target, link, true, err);
+
+    /* Not by way of a temporary, which a kill would leave among the sources. */
+    if (!fs_make_dirs(target, err) || !fs_make_dirs(path_dirname(link), err) ||
+        !fs_remove(link, err))
+        return false;
+    error = os_link_dir(target.ptr, OS_CWD, link.ptr);
+    return !error || fs_fail(err, "make the link", link, error);
 }
 
 void links_update(const Invocation *inv, const Plan *plan)

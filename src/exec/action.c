@@ -199,6 +199,8 @@ static Step visit(Build *build, Task *task)
         return task_fail_missing(build, task, inputs.missing);
     task->shape = shape_of_action(build->shapes, task->id);
     task->inputs = inputs.contents;
+    if (action->system_dirs)
+        keys_find_namesakes(build, task, action->system_dirs);
     Str status = status_text(build->status, outputs.items[0]);
     if (status.len)
         task->inputs = fingerprint_of(status);

@@ -4,6 +4,7 @@
 #define THYME_EXEC_BUILD_H
 
 #include "exec/exec.h"
+#include "exec/namesakes.h"
 #include "exec/settings.h"
 #include "exec/status.h"
 #include "exec/strategy.h"
@@ -35,6 +36,7 @@ typedef struct {
     Contents *set_contents; /* by SetId, once its node is done */
     IntMap runfiles_keys;   /* FileId to the Fingerprint of all in that tree */
     IntMap env_keys;        /* SetId to the Fingerprint of its values */
+    IntMap namesakes;       /* SetId of system folders to their Namesakes */
     IntMap missing_reported, disturbed_reported;
     StrList inherited; /* names of variables */
     StrMap ready_dirs;
@@ -63,6 +65,7 @@ typedef struct {
     uint32_t id; /* an ActionId, or the index of a test run */
     TargetId owner;
     Fingerprint shape, inputs;
+    Namesakes *namesakes; /* if it finds headers in system folders */
     Cause cause;
     Traits traits;
     Str message;             /* in the job's arena */

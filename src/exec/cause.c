@@ -73,5 +73,12 @@ Cause cause_find(Build *build, const Task *task, const ActionRecord *record, U32
     cause.kind = CAUSE_OUTPUTS;
     for (size_t i = 0; i < record->output_count; i++)
         blame_if_changed(&cause, build->table.entries.items[record->files[i]], record);
+    FileEntries folders = namesakes_folders(task->namesakes);
+    if (cause.file_count || !folders.count)
+        return cause;
+
+    cause.kind = CAUSE_INPUTS;
+    for (size_t i = 0; i < folders.count; i++)
+        blame_if_changed(&cause, folders.items[i], record);
     return cause;
 }

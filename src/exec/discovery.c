@@ -6,7 +6,6 @@
 #include "exec/keys.h"
 #include "exec/show_includes.h"
 #include "os/machine.h"
-#include "os/traits.h"
 #include "plan/expand.h"
 
 enum { MOST_NAMES_SHOWN = 20 };
@@ -242,46 +241,6 @@ Discovered discover_headers(Build *build, Task *task, FileEntries *files)
         return DISCOVERED_ALL;
     describe_undeclared(&check, &task->job.err);
     return DISCOVERED_FAULT;
-}
-
-static FileEntry *add_host_file(Build *build, Task *task, Str path, FileEntries *files)
-{
-    FileEntry *entry = file_table_entry(&build->table, path);
-    vec_push(&task->job.arena, files, entry);
-    return entry;
-}
-
-/* Returns whether the program is there. */
-static bool add_program(Build *build, Task *task, Str path, FileEntries *files)
-{
-    StrList names = path_program_names(&task->job.arena, path);
-    for (size_t i = 0; i < names.count; i++) {
-        FileEntry *entry = add_host_file(build, task, names.items[i], files);
-        file_table_observe(&build->table, entry);
-        if (entry->executable)
-            return true;
-    }
-    return false;
-}
-
-void discover_program(Build *build, Task *task, FileEntries *files)
-{
-    const Spawn *spawn = &task->job.spawn;
-    SpawnWord program = spawn->argv.items[0];
-    /* On Windows, a file with no program's ending is tried last. */
-    if (path_is_absolute(program.text) && !add_program(build, task, program.text, files) &&
-        *os_traits.program_suffixes[0])
-        add_host_file(build, task, program.text, files);
-    if (program.path.len || path_dirname(program.text).len)
-        return;
-
-    Str search = spawn_env_get(spawn->env, STR("PATH"));
-    Str rest = search.ptr ? search : str_from(os_traits.default_path);
-    for (Str dir; str_next(&rest, os_path_list_separator(), &dir);) {
-        if (path_is_absolute(dir) &&
-            add_program(build, task, path_join(&task->job.arena, dir, program.text), files))
-            return;
-    }
 }
 
 /* If a file was first observed after the command started, only its timestamp can show that the

@@ -135,6 +135,19 @@ Fingerprint keys_of_environment(Build *build, SetId env)
     return *(const Fingerprint *)memo->constant;
 }
 
+void keys_find_namesakes(Build *build, Task *task, SetId system_dirs)
+{
+    MapValue *memo = int_map_put(build->arena, &build->namesakes, system_dirs, NULL);
+    if (!memo->pointer)
+        memo->pointer = namesakes_find(&build->table, build->plan, system_dirs, &build->incomplete);
+    task->namesakes = memo->pointer;
+}
+
+Fingerprint keys_content(const Task *task, const FileEntry *file)
+{
+    return (Fingerprint){file->content.lo ^ namesakes_key(task->namesakes, file), file->content.hi};
+}
+
 const ActionRecord *keys_current_record(Build *build, const Task *task, const FileEntry *output,
                                         FileView view)
 {
@@ -150,7 +163,7 @@ const ActionRecord *keys_current_record(Build *build, const Task *task, const Fi
             entry->view = (uint8_t)view;
             file_table_observe(&build->table, entry);
         }
-        chain_add(&chain, entry->content);
+        chain_add(&chain, keys_content(task, entry));
     }
     return fingerprint_equal(record->key, chain_end(&chain)) ? record : NULL;
 }
@@ -162,7 +175,7 @@ void keys_record(Build *build, const Task *task, FileEntries files, size_t outpu
     chain.count = 0;
     chain_add(&chain, task->inputs);
     for (size_t i = 0; i < files.count; i++)
-        chain_add(&chain, files.items[i]->content);
+        chain_add(&chain, keys_content(task, files.items[i]));
     ActionRecord head = {.shape = task->shape,
                          .key = chain_end(&chain),
                          .cause = task->cause,

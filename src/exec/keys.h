@@ -25,6 +25,12 @@ void keys_note_inherited(Build *build, StrList words);
 /* Of the values that the variables have, inherited or not. */
 Fingerprint keys_of_environment(Build *build, SetId env);
 
+/* Sets task->namesakes. It must precede the command, whose search it stands for. */
+void keys_find_namesakes(Build *build, Task *task, SetId system_dirs);
+
+/* What an observed file that is listed in the task's record counts as. */
+Fingerprint keys_content(const Task *task, const FileEntry *file);
+
 /* The record of `output` if it holds, else NULL. `view` is for its files that are not in the plan.
  */
 const ActionRecord *keys_current_record(Build *build, const Task *task, const FileEntry *output,

@@ -75,7 +75,7 @@ static bool add_forest(const Stager *stager, const Forest *forest)
 }
 
 /* A file's `content` is a part of its digest, and so the same on every machine. */
-static Digest host_digest(Build *build, FileEntries files, size_t first)
+static Digest host_digest(Build *build, const Task *task, FileEntries files, size_t first)
 {
     Digester digester;
     digester_init(&digester);
@@ -84,7 +84,8 @@ static Digest host_digest(Build *build, FileEntries files, size_t first)
         file_table_observe(&build->table, entry);
         if (path_is_absolute(entry->path) && entry->kind != OS_KIND_ABSENT) {
             digester_add(&digester, entry->path.ptr, entry->path.len + 1);
-            digester_add(&digester, &entry->content, sizeof entry->content);
+            Fingerprint content = keys_content(task, entry);
+            digester_add(&digester, &content, sizeof content);
         }
     }
     return digester_end(&digester);
@@ -95,7 +96,7 @@ bool staging_suits_host(Build *build, Task *task, FileEntries files, size_t firs
     SpawnResult *result = &task->job.result;
     if (result->is_of_cluster || !task->is_staged)
         return true;
-    Digest here = host_digest(build, files, first), there = result->host_files;
+    Digest here = host_digest(build, task, files, first), there = result->host_files;
     result->host_files = here;
     return !result->is_cached || memcmp(here.bytes, there.bytes, sizeof here.bytes) == 0;
 }
@@ -117,7 +118,7 @@ bool staging_describe(Build *build, Task *task)
             str_map_add(arena, &stager.link_texts,
                         site_link_target(arena, job->site, inputs.items[i]));
     }
-    job->spawn.host_tools = host_digest(build, tools, 0);
+    job->spawn.host_tools = host_digest(build, task, tools, 0);
 
     StrList words = {0};
     plan_flatten_strings(arena, build->plan, task->traits.requirements, &words);

@@ -62,13 +62,31 @@ static bool check_result(const RepoCtx *ctx, Diag *err)
                     STR_ARG(ctx->dir));
 }
 
+/* What a rule found out about the machine is state like any other, and is made again if it is
+ * damaged. The files of other repositories are sources, which people edit to try out a patch. */
+static bool watch_own_files(RepoCtx *ctx, const RepoDef *def, Diag *err)
+{
+    OsStat stat;
+    os_lstat(OS_CWD, str_cstr(ctx->arena, ctx->dir), &stat);
+    if (!(def->rule->configure || def->rule->local) || stat.kind == OS_KIND_LINK)
+        return true;
+    Listing top;
+    if (!fs_list(ctx->arena, ctx->dir, &top, err))
+        return false;
+    for (size_t i = 0; i < top.count; i++)
+        if (top.items[i].kind == OS_KIND_FILE)
+            inputs_add(&ctx->inputs, INPUT_OWN_FILE,
+                       path_join(ctx->arena, ctx->dir, top.items[i].name));
+    return true;
+}
+
 static bool run_rule(Task *task, const RepoDef *def, const Marker *marker, Str supplied, Diag *err)
 {
     RepoCtx ctx = repo_ctx_make(task, def->name, marker->dir);
     ctx.supplied = supplied;
     if (marker_clear(task, marker->dir, err) && fs_make_dirs(marker->dir, err) &&
         repository_ctx_run(&ctx, def, err) && check_result(&ctx, err) &&
-        add_boundary_files(task_arena(task), marker->dir, err) &&
+        add_boundary_files(task_arena(task), marker->dir, err) && watch_own_files(&ctx, def, err) &&
         marker_write(task, marker, buf_str(&ctx.inputs.text), err))
         return true;
 

@@ -128,6 +128,20 @@ static Fingerprint program_state(Task *task, Arena *arena, Str path)
     return fingerprint_add(state, &stat.mtime_ns, sizeof stat.mtime_ns);
 }
 
+/* Its kind and text are no facts: the folder may yet be made anew, and they would keep these
+ * answers.
+ */
+static Fingerprint own_file_state(Task *task, Arena *arena, Str path)
+{
+    task_watch_stat(task, path);
+    ArenaMark scratch = scratch_begin(arena);
+    Str text;
+    Fingerprint state =
+        fs_read(scratch.arena, path, &text, &(Diag){0}) ? fingerprint_of(text) : (Fingerprint){0};
+    arena_release(scratch);
+    return state;
+}
+
 static const struct {
     const char *name;
     Fingerprint (*state)(Task *task, Arena *arena, Str key);
@@ -141,6 +155,7 @@ static const struct {
     [INPUT_REAL_PATH] = {"real-path", real_path_state},
     [INPUT_WHICH] = {"which", which_state},
     [INPUT_PROGRAM] = {"program", program_state},
+    [INPUT_OWN_FILE] = {"own-file", own_file_state},
 };
 
 static Str state_text(Task *task, InputKind kind, Str key)

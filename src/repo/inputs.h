@@ -19,6 +19,7 @@ typedef enum {
     INPUT_REAL_PATH, /* where its links lead */
     INPUT_WHICH,     /* key: a program's name. Where PATH has it. */
     INPUT_PROGRAM,   /* an installed program, by size and time */
+    INPUT_OWN_FILE,  /* one that the rule has made */
 } InputKind;
 
 /* Start with {task}. Its memory lies in the Task's arena. */

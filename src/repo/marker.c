@@ -2,8 +2,7 @@
 
 #include "base/path.h"
 
-#define HEADER "thyme-marker 1 "
-#define FOOTER "end\n"
+#define HEADER "thyme-marker 2 "
 
 Str marker_sibling(Arena *arena, Str dir, const char *suffix)
 {
@@ -23,6 +22,19 @@ static Str first_line(Arena *arena, const Marker *marker)
     Fingerprint definition = fingerprint_add_str(marker->definition, marker->dir);
     return str_format(arena, HEADER "%s %s\n", marker->local ? "local" : "kept",
                       hex_encode(arena, &definition, sizeof definition).ptr);
+}
+
+static Str last_line(Arena *arena, Str before)
+{
+    Fingerprint checksum = fingerprint_of(before);
+    return str_format(arena, "end %s\n", hex_encode(arena, &checksum, sizeof checksum).ptr);
+}
+
+static bool drop_last_line(Arena *arena, Str *text)
+{
+    size_t length = last_line(arena, STR("")).len;
+    return text->len >= length &&
+           str_drop_suffix(text, last_line(arena, str_prefix(*text, text->len - length)));
 }
 
 /* A fact keeps its first answer, so this must wait until the folder is as it will stay. */
@@ -45,9 +57,8 @@ bool marker_holds(Task *task, const Marker *marker)
     Diag ignored = {0};
     return marker_exists(task, marker->dir) &&
            fs_read(arena, marker_path(task, marker->dir), &text, &ignored) &&
-           str_drop_prefix(&text, first_line(arena, marker)) &&
-           str_drop_suffix(&text, STR(FOOTER)) && inputs_hold(task, text) &&
-           record_facts(task, marker->dir, &ignored);
+           drop_last_line(arena, &text) && str_drop_prefix(&text, first_line(arena, marker)) &&
+           inputs_hold(task, text) && record_facts(task, marker->dir, &ignored);
 }
 
 bool marker_clear(Task *task, Str dir, Diag *err)
@@ -60,7 +71,7 @@ bool marker_write(Task *task, const Marker *marker, Str inputs, Diag *err)
     Buf text = {.arena = task_arena(task)};
     buf_add(&text, first_line(text.arena, marker));
     buf_add(&text, inputs);
-    buf_add(&text, STR(FOOTER));
+    buf_add(&text, last_line(text.arena, buf_str(&text)));
     return fs_write(marker_path(task, marker->dir), buf_str(&text), 0644, err) &&
            record_facts(task, marker->dir, err);
 }

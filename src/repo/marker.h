@@ -1,9 +1,9 @@
 /* A marker vouches for a folder of the output base: it is removed before the folder is touched,
  * and written when the folder is whole. It lies beside the folder, as @NAME.marker:
  *
- *     thyme-marker 1 local|kept DEFINITION
+ *     thyme-marker 2 local|kept DEFINITION
  *     the lines of inputs.h
- *     end
+ *     end CHECKSUM
  *
  * A plan is sealed with the markers that it was made from, so it is not used once another request
  * has changed one of its folders. */

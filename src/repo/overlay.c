@@ -113,6 +113,31 @@ static bool write_files(Task *task, Sym repo, Str dir, Diag *err)
     return true;
 }
 
+static bool files_are_sound(Sym repo, Str dir)
+{
+    bool is_sound = true;
+    EmbeddedFile file;
+    for (size_t at = 0; is_sound && next_file(repo, &at, &file);) {
+        ArenaMark scratch = scratch_begin(NULL);
+        Str text;
+        is_sound =
+            fs_read(scratch.arena, path_join(scratch.arena, dir, file.path), &text, &(Diag){0}) &&
+            str_equal(text, file.text);
+        arena_release(scratch);
+    }
+    return is_sound;
+}
+
+/* Starlark that is read becomes a fact anyway. The other files are inputs of actions, and damage to
+ * one must break the seal as well. */
+static void watch_action_inputs(Task *task, Sym repo, Str dir)
+{
+    EmbeddedFile file;
+    for (size_t at = 0; next_file(repo, &at, &file);)
+        if (!str_ends_with(file.path, STR(".bzl")) && !str_is(path_basename(file.path), "BUILD"))
+            task_watch_stat(task, path_join(task_arena(task), dir, file.path));
+}
+
 /* Links into `view` each entry of `from` that `above`, which may be empty, lacks. */
 static bool link_entries(Arena *arena, Listing entries, Str from, Str above, Str view, Diag *err)
 {
@@ -186,11 +211,12 @@ static const void *compute_builtin(Task *task, NodeKey key, Diag *err)
     Str merging = merging_stamp(task, repo);
     bool view_is_whole =
         fs_kind(view_dir(task, repo)) == OS_KIND_DIR && fs_kind(merging) == OS_KIND_ABSENT;
-    if (!(view_is_whole && marker_holds(task, marker)) &&
+    if (!(view_is_whole && files_are_sound(repo, marker->dir) && marker_holds(task, marker)) &&
         !(write_builtin(task, repo, marker, err) && fs_remove(merging, err)))
         return NULL;
     task_file_kind(task, view_dir(task, repo));
     task_file_kind(task, merging);
+    watch_action_inputs(task, repo, marker->dir);
     return marker;
 }
 

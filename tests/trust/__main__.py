@@ -9,10 +9,15 @@ from pathlib import Path
 
 os.environ.setdefault("THYME", str(Path(__file__).parents[2] / "build" / "thyme"))
 
-from tests.trust import plans  # noqa: E402
+from tests.trust import bazel, crashes, damage, outputs, plans  # noqa: E402
 from tests.trust.trial import Trial, remove_tree  # noqa: E402
 
-RUNS = {"plans": plans.run}
+RUNS = {
+    "plans": plans.run,
+    "outputs": outputs.run,
+    "damage": damage.run,
+    "bazel": bazel.run,
+} | crashes.RUNS
 
 
 def main():

@@ -168,12 +168,11 @@ def edit_c(project):
     path = project.top / folder / rng.choice(HEADERS)
     if rng.random() < 0.3:
         path = project.root / rng.choice(["main.c", "a/main.c", "c/main.c", "c/lib.c"])
-    elif folder == "host/include1":
-        return edit_c(project)
     elif path.exists() and folder != "host/include2" and rng.random() < 0.5:
         path.unlink()
         return f"remove {path}"
-    write(path, project.c_text(path.name), keep_time=rng.random() < 0.5)
+    text = project.c_text(path.name, is_of_system=project.root not in path.parents)
+    write(path, text, keep_time=rng.random() < 0.5)
     return path
 
 
@@ -181,7 +180,7 @@ def edit_c(project):
 OF_ANALYSIS = {
     "target": (edit_target, 8),
     "targets": (add_or_drop_target, 2),
-    "mistake": (make_mistake, 1),
+    "mistake": (make_mistake, 2),
     "flag": (_turn("flag"), 5),
     **{group: (_turn(group), 2) for group in KNOBS if group != "flag"},
     "add": (add, 2),

@@ -115,7 +115,7 @@ extension.made(word = "{made}", shelf = "@TOP@/host/shelf1")
 use_repo(extension, "made")
 """
 
-# As a test, it fails when its first file starts with "bee".
+# As a test, it fails when its last source starts with "bee".
 _PROGRAM = f"""\
 #!/bin/bash
 set -e
@@ -125,9 +125,7 @@ cd "${{TEST_SRCDIR:-$0.runfiles}}"
 echo "$TINT $*"
 shopt -s extglob
 show !(MANIFEST|_repo_mapping)
-for first in */main.txt */*/main.txt; do
-  [[ -z $TEST_SRCDIR || ! -f $first ]] || {{ read -r word <"$first"; [[ $word != bee ]]; exit; }}
-done
+[[ -z $TEST_SRCDIR || $last_source != bee* ]]
 """
 
 
@@ -165,9 +163,10 @@ def _declare(target, project):
     if kind == "cc_binary":
         return f'cc_binary(name = "{name}", srcs = ["main.c"], deps = ["//c:lib"], data = {srcs})'
     if kind == "shell_link":
-        command = f"ln -s {project.root}/{target.package}/main.txt $@"
+        # From a cache it would come back as a file, as in Bazel.
         return (
-            f'genrule(name = "{name}", srcs = ["main.txt"], outs = ["{path}"], cmd = "{command}")'
+            f'genrule(name = "{name}", srcs = ["main.txt"], outs = ["{path}"], tags = ["no-cache"],'
+            f' cmd = "ln -s {project.root}/{target.package}/main.txt $@")'
         )
     tools = [dep.label for dep in usable if dep.kind == "sh_binary"][:1]
     script = "".join(f"$(location {tool}); " for tool in tools) + f"echo {word}; show $(SRCS)"
@@ -208,12 +207,13 @@ class Project:
             write(self.root / package / "main.c", self.c_text("main.c"))
         write(self.root / "c/lib.c", self.c_text("lib.c"))
         for name in HEADERS:
-            write(self.top / "host/include2" / name, self.c_text(name))
+            write(self.top / "host/include2" / name, self.c_text(name, is_of_system=True))
         (self.top / "host/include1").mkdir()
 
-    def c_text(self, name):
+    def c_text(self, name, is_of_system=False):
         later = HEADERS[HEADERS.index(name) + 1 :] if name in HEADERS else HEADERS
-        lines = [f'#include "{header}"' for header in later if self.rng.random() < 0.7]
+        form = "#include <{}>" if is_of_system else '#include "{}"'
+        lines = [form.format(header) for header in later if self.rng.random() < 0.7]
         lines.append(f'__asm__(".ident \\"{name} {self.rng.choice(WORDS)}\\"");')
         return "\n".join(lines + ["int main(void) { return 0; }"] * (name == "main.c")) + "\n"
 

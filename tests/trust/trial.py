@@ -15,6 +15,8 @@ from tests.trust.project import Project
 
 def remove_tree(path):
     """Also one with read-only folders."""
+    if not os.path.exists(path):
+        return
     os.chmod(path, 0o700)
     for name in os.listdir(path):
         child = f"{path}/{name}"
@@ -34,16 +36,22 @@ def walk(folder):
 
 
 class Trial:
-    def __init__(self, top, seed, **choices):
+    """One seed in 5 has a disk cache, and one in 50 the machine's own compiler."""
+
+    def __init__(self, top, seed):
         self.top, self.seed = top, seed
         self.rng = random.Random(seed)
-        self.project = Project(top / "src", self.rng, **choices)
+        self.project = Project(top / "src", self.rng, real_compiler=seed % 50 == 49)
+        self.cache = top / "cache"
+        self.flags = [f"--disk_cache={self.cache}"] * (seed % 5 == 2)
         self.base = top / "out" / "base"
         self.history = []
         self.tally = Counter()
 
-    def change(self, choices=changes.ALL):
-        kind, what = changes.change(self.project, choices)
+    def change(self, choices):
+        self.note(*changes.change(self.project, choices))
+
+    def note(self, kind, what):
         self.history.append(f"{kind}: {what}")
         self.tally[f"change: {kind}"] += 1
 
@@ -54,7 +62,8 @@ class Trial:
     def command(self, *flags):
         startup = [f"--output_user_root={self.base.parent}", f"--output_base={self.base}"]
         startup += ["--nohome_rc", "--nosystem_rc"]
-        return [THYME, *startup, self.project.knobs["command"], *flags, *self.project.arguments()]
+        words = [self.project.knobs["command"], *self.flags, *flags, *self.project.arguments()]
+        return [THYME, *startup, *words]
 
     def start(self, command):
         return subprocess.Popen(
@@ -82,6 +91,12 @@ class Trial:
         code, text = self.finish(self.start(self.command(*flags)))
         self.check(code in (0, 1, 2, 3, 4), f"exit {code}\n{text}")
         return code, text
+
+    def remove_state(self):
+        remove_tree(self.base.parent)
+        for link in self.project.root.glob("bazel-*"):
+            link.unlink()
+        self.history.append("all state is removed")
 
     @contextmanager
     def from_nothing(self):

@@ -7,20 +7,30 @@
 
 const Type cc_features_type = {.name = "FeatureConfiguration"};
 
+enum { MOST_BEHIND = 2 };
+
 static const struct {
     const char *name;
-    size_t files; /* an offset in ToolchainFiles */
+    size_t files;                    /* an offset in ToolchainFiles */
+    const char *behind[MOST_BEHIND]; /* the tool_paths of programs that its tool starts */
 } actions[CC_ACTION_COUNT] = {
-    [CC_COMPILE_C] = {"c-compile", offsetof(ToolchainFiles, compiler)},
-    [CC_COMPILE_CXX] = {"c++-compile", offsetof(ToolchainFiles, compiler)},
-    [CC_PARSE_HEADER] = {"c++-header-parsing", offsetof(ToolchainFiles, all)},
-    [CC_PREPROCESS_ASSEMBLE] = {"preprocess-assemble", offsetof(ToolchainFiles, compiler)},
-    [CC_ASSEMBLE] = {"assemble", offsetof(ToolchainFiles, assembler)},
+    [CC_COMPILE_C] = {"c-compile", offsetof(ToolchainFiles, compiler), {"cc1", "as"}},
+    [CC_COMPILE_CXX] = {"c++-compile", offsetof(ToolchainFiles, compiler), {"cc1plus", "as"}},
+    [CC_PARSE_HEADER] = {"c++-header-parsing", offsetof(ToolchainFiles, all), {"cc1plus"}},
+    [CC_PREPROCESS_ASSEMBLE] = {"preprocess-assemble",
+                                offsetof(ToolchainFiles, compiler),
+                                {"cc1", "as"}},
+    [CC_ASSEMBLE] = {"assemble", offsetof(ToolchainFiles, assembler), {"as"}},
     [CC_ARCHIVE] = {"c++-link-static-library", offsetof(ToolchainFiles, archiver)},
-    [CC_LINK_EXECUTABLE] = {"c++-link-executable", offsetof(ToolchainFiles, linker)},
-    [CC_LINK_DYNAMIC] = {"c++-link-dynamic-library", offsetof(ToolchainFiles, linker)},
+    [CC_LINK_EXECUTABLE] = {"c++-link-executable",
+                            offsetof(ToolchainFiles, linker),
+                            {"ld", "real-ld"}},
+    [CC_LINK_DYNAMIC] = {"c++-link-dynamic-library",
+                         offsetof(ToolchainFiles, linker),
+                         {"ld", "real-ld"}},
     [CC_LINK_NODEPS_DYNAMIC] = {"c++-link-nodeps-dynamic-library",
-                                offsetof(ToolchainFiles, linker)},
+                                offsetof(ToolchainFiles, linker),
+                                {"ld", "real-ld"}},
     [CC_STRIP] = {"strip", offsetof(ToolchainFiles, all)},
 };
 
@@ -136,18 +146,33 @@ static void find_tool_file(Recipe *recipe, ValueList all_files)
     }
 }
 
+/* Of this machine only: files of the build are the toolchain's to declare. */
+static void add_programs_behind(Arena *arena, const CcConfig *config, const char *name,
+                                ValueList *tools)
+{
+    for (size_t i = 0; name && i < config->tool_paths.count; i++) {
+        Str path = config->tool_paths.items[i].value;
+        if (str_is(config->tool_paths.items[i].name, name) && path_is_absolute(path))
+            vec_push(arena, tools, value_object(file_host(path)));
+    }
+}
+
 static void set_recipes(Arena *arena, CcFeatures *features)
 {
     ValueList all_files = depset_flatten(arena, features->toolchain->files.all);
     for (size_t i = 0; i < CC_ACTION_COUNT; i++) {
         Recipe recipe = cc_features_recipe(arena_forever(), features, str_from(actions[i].name));
         find_tool_file(&recipe, all_files);
-        Value tool = value_object(recipe.tool_file);
+        ValueList tools = {0};
+        if (recipe.tool_file)
+            vec_push(arena, &tools, value_object(recipe.tool_file));
+        for (size_t j = 0; j < MOST_BEHIND; j++)
+            add_programs_behind(arena, features->toolchain->config, actions[i].behind[j], &tools);
         const Value *files =
             (const Value *)((const char *)&features->toolchain->files + actions[i].files);
         features->recipes[i] = recipe;
         features->tool_inputs[i] =
-            depset_new(heap_frozen(), ORDER_DEFAULT, &tool, recipe.tool_file ? 1 : 0, files, 1);
+            depset_new(heap_frozen(), ORDER_DEFAULT, tools.items, tools.count, files, 1);
     }
 }
 

@@ -112,17 +112,21 @@ static bool reuse_or_run(Eval *ev, Run *run)
     if (!module_ctx_new(ev, run->extension, run->def, &summary, &ctx_value))
         return false;
 
-    Marker marker = {ctx->dir,
-                     fingerprint_add_str(code_fingerprint(task, run->file), buf_str(&summary))};
+    /* The marker covers the stored calls too, so that damage to them voids it. */
+    Fingerprint asked = fingerprint_add_str(code_fingerprint(task, run->file), buf_str(&summary));
     Str stored = path_join(ctx->arena, ctx->dir, STR("calls")), text;
-    if (!options_bool(task_options(task), FLAG_FETCH_FORCE) && marker_holds(task, &marker) &&
+    if (!options_bool(task_options(task), FLAG_FETCH_FORCE) &&
         fs_read(ctx->arena, stored, &text, &(Diag){0}) &&
+        marker_holds(task, &(Marker){ctx->dir, fingerprint_add_str(asked, text)}) &&
         repo_calls_decode(task, text, &run->calls))
         return true;
-    return marker_clear(task, ctx->dir, err) && fs_make_dirs(ctx->dir, err) &&
-           call_implementation(ev, run, ctx_value) && fs_remove(ctx->dir, err) &&
-           fs_write(stored, repo_calls_encode(ctx->arena, run->calls), 0644, err) &&
-           marker_write(task, &marker, buf_str(&ctx->inputs.text), err);
+    if (!marker_clear(task, ctx->dir, err) || !fs_make_dirs(ctx->dir, err) ||
+        !call_implementation(ev, run, ctx_value) || !fs_remove(ctx->dir, err))
+        return false;
+    text = repo_calls_encode(ctx->arena, run->calls);
+    return fs_write(stored, text, 0644, err) &&
+           marker_write(task, &(Marker){ctx->dir, fingerprint_add_str(asked, text)},
+                        buf_str(&ctx->inputs.text), err);
 }
 
 static bool find_calls(Task *task, const ModExtension *extension, RepoCallList *calls, Diag *err)

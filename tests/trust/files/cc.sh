@@ -24,15 +24,17 @@ add_arguments() {
 }
 
 expand() {
-  local line folder
+  local line folder near
   read_files+=("$1")
   while IFS= read -r line; do
-    if [[ $line != '#include "'* ]]; then
+    if [[ $line != '#include '* ]]; then
       echo "$line"
       continue
     fi
-    line=${line#*\"} && line=${line%\"}
-    for folder in "${1%/*}" "${quoted[@]}" "${angled[@]}" "${system[@]}" ''; do
+    near=("${1%/*}" "${quoted[@]}")
+    [[ $line != *'>' ]] || near=()
+    line=${line#'#include '?} && line=${line%?}
+    for folder in "${near[@]}" "${angled[@]}" "${system[@]}" ''; do
       [[ ! -f $folder/$line ]] || break
     done
     expand "${folder#./}${folder:+/}$line"

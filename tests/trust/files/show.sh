@@ -6,6 +6,7 @@ show() {
       show "$file"/*
     elif [[ -e $file ]]; then
       IFS= read -r -d '' text <"$file" || true
+      [[ $file != *.txt ]] || last_source=$text
       [[ ! -x $file ]] || text="(executable) $text"
       echo "${file#bazel-out/*/}: ${text%$'\n'}"
     fi

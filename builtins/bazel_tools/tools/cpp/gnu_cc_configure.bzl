@@ -52,12 +52,26 @@ def include_dirs(repository_ctx, cc, reports):
     """Returns the folders that the reports of `preprocess` list, as the keys of a dict."""
     dirs = {}
     for report in reports:
+        # Asking makes it count as a change when such a folder appears.
+        for rest in report.split('ignoring nonexistent directory "')[1:]:
+            repository_ctx.path(rest.partition('"')[0]).exists
         listing = report.partition("#include <...> search starts here:")[2]
         for line in listing.partition("End of search list.")[0].strip().splitlines():
             dirs[str(repository_ctx.path(line.strip()))] = None
     if not dirs:
         auto_configure_fail("%s does not list its include folders:\n%s" % (cc, reports[0]))
     return dirs
+
+def programs_behind(repository_ctx, cc):
+    """Returns the tool_paths of what GCC starts for a compile, on which actions then depend."""
+    programs = {}
+    report = ask(repository_ctx, cc, "-###", "-c", "-xc", "empty.txt", "-xc++", "empty.txt").stderr
+    for line in report.splitlines():
+        word = line.split('"')[1] if line.startswith(' "') else (line.split(" ") + [""])[1]
+        name = word.rpartition("/")[2].rpartition("-")[2].removesuffix(".exe")
+        if line.startswith(" ") and name in ("cc1", "cc1plus", "as"):
+            programs[name] = word if "/" in word else which(repository_ctx, word)
+    return {name: str(repository_ctx.path(path)) for name, path in programs.items() if path}
 
 def flags_in(repository_ctx, variable, default):
     """Returns the options in a variable such as BAZEL_CXXOPTS."""
@@ -154,7 +168,7 @@ def configure_mingw(repository_ctx):
     ]
     has_cxx = "End of search list." in reports[1]
     settings = dict(
-        tool_paths = tools_of(repository_ctx, cc),
+        tool_paths = tools_of(repository_ctx, cc) | programs_behind(repository_ctx, cc),
         cxx_builtin_include_directories = list(include_dirs(repository_ctx, cc, reports)),
 
         # Without optimisation, templates soon fill the 32,767 sections of a plain object.

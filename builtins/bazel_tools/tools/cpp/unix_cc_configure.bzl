@@ -15,6 +15,7 @@ load(
     "include_dirs",
     "need_cross_compiler",
     "preprocess",
+    "programs_behind",
     "tools_of",
 )
 load(":lib_cc_configure.bzl", "auto_configure_fail", "which")
@@ -164,6 +165,15 @@ def _compile_settings(repository_ctx, cc, is_clang):
         unfiltered_compile_flags = keep_paths + NO_DATES,
     )
 
+def _chosen_linker(repository_ctx, cc, flags):
+    """Returns the tool_paths of the program that the last -fuse-ld names."""
+    chosen = [flag.partition("=")[2] for flag in flags if flag.startswith("-fuse-ld=")]
+    if not chosen or "/" in chosen[-1]:
+        return {"real-ld": path for path in chosen[-1:]}
+    beside = "%s/ld.%s" % (cc.rpartition("/")[0], chosen[-1])
+    path = beside if repository_ctx.path(beside).exists else which(repository_ctx, "ld." + chosen[-1])
+    return {"real-ld": path} if path else {}
+
 def _link_settings(repository_ctx, cc, is_clang, ld):
     linker = _find_linker(repository_ctx, cc, is_clang)
     flags = ["-fuse-ld=" + linker] if linker else []
@@ -228,6 +238,9 @@ def configure_unix_toolchain(repository_ctx, cpu_value, overriden_tools):
     settings |= _compile_settings(repository_ctx, cc, family == "clang")
     settings |= _coverage_settings(repository_ctx)
     settings |= _link_settings(repository_ctx, cc, family == "clang", tools["ld"])
+    settings["tool_paths"] |= _chosen_linker(repository_ctx, cc, settings["link_flags"])
+    if family != "clang":
+        settings["tool_paths"] |= programs_behind(repository_ctx, cc)
 
     _write_build(repository_ctx, cpu_value, settings)
 
@@ -247,4 +260,5 @@ def configure_unix_cross_toolchain(repository_ctx, target, cpu_value):
         link_libs = _LINK_LIBS,
         opt_link_flags = ["-Wl,--gc-sections"],
     ) | _compile_settings(repository_ctx, cc, False) | _GCOV_SETTINGS
+    settings["tool_paths"] |= programs_behind(repository_ctx, cc)
     _write_build(repository_ctx, cpu_value, settings)
