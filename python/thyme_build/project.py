@@ -109,7 +109,10 @@ def read_source(path: Path) -> Source:
     try:
         text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
         return Source(path, text, tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
+    except UnicodeDecodeError:
+        message = "this is in UTF-16 or another encoding that TOML forbids; save it as UTF-8"
+        raise Fault("bad-pyproject", message, file=path) from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         place = re.search(r" \(at line (\d+), column \d+\)", str(error))
         message = str(error).replace(place[0], "") if place else str(error)
         line = int(place[1]) if place else 0

@@ -1,5 +1,6 @@
 #include "cli/build.h"
 
+#include "base/saved_text.h"
 #include "cli/build_report.h"
 #include "cli/console.h"
 #include "cli/exec_display.h"
@@ -25,11 +26,12 @@ bool build_patterns(const Invocation *inv, StrList *patterns, Diag *err)
         return diag_fix(err, "move '" STR_FMT "' into " STR_FMT, STR_ARG(patterns->items[0]),
                         STR_ARG(file));
     }
-    if (!fs_read(arena_forever(), invocation_path(inv, file), &text, err)) {
+    Str path = invocation_path(inv, file);
+    if (!fs_read(arena_forever(), path, &text, err) || !saved_text_check(path, &text, err)) {
         err->exit_code = EXIT_USAGE;
         return diag_locate(err, named_at);
     }
-    for (Str rest = str_skip_bom(text), line, comment; str_next(&rest, '\n', &line);) {
+    for (Str rest = text, line, comment; str_next(&rest, '\n', &line);) {
         str_cut(line, '#', &line, &comment);
         if (str_trim(line).len)
             vec_push(arena_forever(), patterns, str_copy(arena_forever(), str_trim(line)));

@@ -1,6 +1,7 @@
 #include "cli/query_io.h"
 
 #include "base/fs.h"
+#include "base/saved_text.h"
 #include "cli/console.h"
 #include "query/functions.h"
 
@@ -13,11 +14,11 @@ static bool read_text(const Invocation *inv, Str *text, Diag *err)
     if (text->len)
         return diag_usage(err, "unexpected-argument", NO_LOC,
                           "an expression comes both from --query_file and as an argument");
-    if (!fs_read(arena_forever(), invocation_path(inv, file), text, err)) {
+    Str path = invocation_path(inv, file);
+    if (!fs_read(arena_forever(), path, text, err) || !saved_text_check(path, text, err)) {
         err->exit_code = EXIT_USAGE;
         return false;
     }
-    *text = str_skip_bom(*text);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "base/path.h"
+#include "base/saved_text.h"
 #include "era/infer.h"
 #include "era/version.h"
 
@@ -30,11 +31,11 @@ static bool read_pin(Str workspace, const char *name, const char *key, Pin *out,
     *out = (Pin){.source = name};
     if (!workspace.len || fs_kind(path) != OS_KIND_FILE)
         return true;
-    if (!fs_read(arena, path, &text, err))
+    if (!fs_read(arena, path, &text, err) || !saved_text_check(path, &text, err))
         return false;
 
     uint32_t number = 1;
-    for (Str rest = str_skip_bom(text), line; str_next(&rest, '\n', &line); number++) {
+    for (Str rest = text, line; str_next(&rest, '\n', &line); number++) {
         Str before, value = str_trim(line);
         if (!value.len || value.ptr[0] == '#')
             continue;

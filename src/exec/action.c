@@ -114,12 +114,27 @@ static bool observe_outputs(Build *build, Task *task, FileEntries *files)
     return true;
 }
 
+/* As in Bazel, a string in triple quotes keeps the line ends of its file. */
+static void suspect_line_ends(Job *job)
+{
+    for (size_t i = 0; i < job->spawn.argv.count; i++) {
+        if (str_find(job->spawn.argv.items[i].text, STR("\r\n")) != STR_NPOS) {
+            diag_note(&job->err, NO_LOC,
+                      "its command has CRLF line ends, which Bash takes as text");
+            diag_fix(&job->err,
+                     "save the BUILD or .bzl file that holds the command with LF line ends");
+            return;
+        }
+    }
+}
+
 /* A half-made output must not look like a result. If it cannot be removed, it still has no record.
  */
 static Step fail(Build *build, Task *task)
 {
     Diag ignored = {0};
     (void)!clear_outputs(build, task, &ignored);
+    suspect_line_ends(&task->job);
     return task_fail(build, task);
 }
 

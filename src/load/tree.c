@@ -1,6 +1,7 @@
 #include "load/tree.h"
 
 #include "base/path.h"
+#include "base/saved_text.h"
 #include "load/builder.h"
 #include "load/glob_pattern.h"
 #include "load/loader.h"
@@ -10,11 +11,12 @@ static bool read_bazelignore(Task *task, Tree *tree, Diag *err)
     Str path = path_join(task_arena(task), tree->root, STR(".bazelignore")), text;
     if (task_file_kind(task, path) != OS_KIND_FILE)
         return true;
-    if (!task_read_file(task, task_arena(task), path, &text, err))
+    if (!task_read_file(task, task_arena(task), path, &text, err) ||
+        !saved_text_check(path, &text, err))
         return false;
 
     Loc loc = {sym_intern(path), 0, 1};
-    for (Str rest = str_skip_bom(text), line; str_next(&rest, '\n', &line);) {
+    for (Str rest = text, line; str_next(&rest, '\n', &line);) {
         loc.line++;
         line = str_trim(line);
         if (line.len == 0 || line.ptr[0] == '#')

@@ -1,6 +1,7 @@
 #include "net/url_rules.h"
 
 #include "base/regex.h"
+#include "base/saved_text.h"
 #include "net/url.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
@@ -70,10 +71,11 @@ static bool parse_line(UrlRules *rules, Str line, Loc loc, Diag *err)
 
 const UrlRules *url_rules_parse(Sym file, Str text, Diag *err)
 {
+    if (!saved_text_check(sym_str(file), &text, err))
+        return NULL;
     UrlRules *rules = ARENA_NEW(arena_forever(), UrlRules);
     Loc loc = {file, 0, 1};
-    for (Str rest = str_copy(arena_forever(), str_skip_bom(text)), line;
-         str_next(&rest, '\n', &line);) {
+    for (Str rest = str_copy(arena_forever(), text), line; str_next(&rest, '\n', &line);) {
         loc.line++;
         line = str_trim(line);
         if (line.len && line.ptr[0] != '#' && !parse_line(rules, line, loc, err))

@@ -1,9 +1,11 @@
 """Long runs of the random tests. Each seed makes one workspace, and repeats its changes exactly."""
 
 import argparse
+import math
 import os
 import sys
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -25,10 +27,11 @@ def main():
     parser.add_argument("test", choices=RUNS)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--seeds", type=int, default=10, help="how many workspaces")
-    parser.add_argument("--steps", type=int, default=50, help="how many changes to each")
+    parser.add_argument("--steps", type=int, default=50, help="how many changes or crashes in each")
+    parser.add_argument("--minutes", type=float, default=math.inf, help="start no seed after this")
     args = parser.parse_args()
 
-    tally, failures = Counter(), 0
+    tally, failures, end = Counter(), 0, time.monotonic() + args.minutes * 60
     for seed in range(args.first_seed, args.first_seed + args.seeds):
         top = Path(tempfile.mkdtemp(prefix=f"thyme-trust-{seed}-")).resolve()
         trial = Trial(top, seed)
@@ -39,9 +42,11 @@ def main():
             print(f"{fault}\nThe files are kept in {top}\n", flush=True)
             failures += 1
         tally += trial.tally
+        if time.monotonic() > end:
+            break
     for name, count in sorted(tally.items()):
         print(f"{count:8} {name}")
-    print(f"{failures} of {args.seeds} seeds failed")
+    print(f"{failures} of {seed + 1 - args.first_seed} seeds failed")
     return 1 if failures else 0
 
 

@@ -400,6 +400,8 @@ void lexer_start(Lexer *lexer, Unit *unit)
     Str text = unit->source->text.len ? str_skip_bom(unit->source->text) : STR("");
     if (text.len > LIMIT_STRING_BYTES)
         unit_fail_limit(unit, (Pos){1, 1}, LIMIT_STRING_BYTES, "bytes in a file");
+    if (str_starts_with(text, STR("\xff\xfe")) || str_starts_with(text, STR("\xfe\xff")))
+        unit_fail(unit, (Pos){1, 1}, "save it as UTF-8", "this file is saved in UTF-16");
     *lexer = (Lexer){.unit = unit,
                      .at = text.ptr,
                      .end = text.ptr + text.len,

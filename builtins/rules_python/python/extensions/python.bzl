@@ -7,7 +7,7 @@ load("//python/thyme:toolchains.bzl", "declare_python", "python_versions")
 def _default_of(ctx, module):
     """The version that a module wants where nothing names another, or an empty string."""
     for tag in module.tags.defaults:
-        from_file = ctx.read(tag.python_version_file, watch = "yes").strip() if tag.python_version_file else ""
+        from_file = ctx.read(tag.python_version_file, watch = "yes").removeprefix("\357\273\277").strip() if tag.python_version_file else ""
         from_variable = ctx.getenv(tag.python_version_env) if tag.python_version_env else ""
         if from_variable or from_file or tag.python_version:
             return from_variable or from_file or tag.python_version

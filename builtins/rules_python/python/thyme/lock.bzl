@@ -27,6 +27,8 @@ def _name_of(line):
 
 def parse_lock(text, shown_as):
     """Returns its lines of options, and a dict from each package to its lines."""
+    if "\0" in text:
+        fail("%s holds NUL bytes, as a file saved in UTF-16 does; save it as UTF-8" % shown_as)
     options, packages = [], {}
     for number, line in _logical_lines(text):
         place = "%s:%d" % (shown_as, number)
