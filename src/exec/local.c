@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "exec/sandbox.h"
+#include "os/link.h"
 #include "os/machine.h"
 #include "os/process.h"
 #include "os/thread.h"
@@ -190,7 +191,7 @@ static bool run_and_capture(Worker *worker, Job *job, Str root)
     return !error || fs_fail(&job->err, "capture output in", worker->dir, error);
 }
 
-/* Never follows a link, which may lead to a source. */
+/* Leaves links alone, hard ones too, as they may lead to a source. */
 static bool make_read_only(Job *job, Str path, OsKind kind)
 {
     if (kind == OS_KIND_DIR) {
@@ -201,7 +202,7 @@ static bool make_read_only(Job *job, Str path, OsKind kind)
             if (!make_read_only(job, path_join(&job->arena, path, listing.items[i].name),
                                 listing.items[i].kind))
                 return false;
-    } else if (kind != OS_KIND_FILE) {
+    } else if (kind != OS_KIND_FILE || os_link_is_hard(path.ptr)) {
         return true;
     }
     OsError error = os_set_mode(OS_CWD, path.ptr, 0555);

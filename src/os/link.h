@@ -29,4 +29,7 @@ bool os_link_is_current(const char *target, OsDir base, const char *link);
 
 bool os_link_is_private(OsDir base, const char *link);
 
+/* Whether the file has another name too, by a hard link. */
+bool os_link_is_hard(const char *path);
+
 #endif

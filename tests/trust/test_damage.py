@@ -1,4 +1,4 @@
-"""Faults that the random tests of crashes and damage are meant to catch, each by itself."""
+"""Damage to state is mended, and sources are left as they are."""
 
 import itertools
 import os
@@ -93,3 +93,12 @@ def test_a_kill_while_the_links_are_made_leaves_nothing_else_in_the_workspace(ws
         if code != KILLED:
             break
     assert code == 0 and call > len(list(ws.root.glob("bazel-*"))) > 0
+
+
+def test_an_output_that_is_a_hard_link_leaves_its_source_writable(ws):
+    rule = 'genrule(name = "g", srcs = ["in"], outs = ["out"], cmd = "ln $< $@", local = True)'
+    ws.write({"p/BUILD": rule, "p/in": "text"})
+    mode = (ws.root / "p/in").stat().st_mode
+    ws.run("build", "//p:g")
+    assert (ws.root / "bazel-bin/p/out").samefile(ws.root / "p/in")
+    assert (ws.root / "p/in").stat().st_mode == mode

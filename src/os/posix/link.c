@@ -1,6 +1,7 @@
 #include "os/link.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 OsError os_link_file(const char *target, OsDir base, const char *link)
 {
@@ -22,4 +23,10 @@ bool os_link_is_private(OsDir base, const char *link)
 {
     (void)base, (void)link;
     return false;
+}
+
+bool os_link_is_hard(const char *path)
+{
+    struct stat st;
+    return lstat(path, &st) == 0 && st.st_nlink > 1;
 }

@@ -252,3 +252,16 @@ bool os_link_is_current(const char *target, OsDir base, const char *link)
     return !read_link(&ends.link, text, &is_private) && strcmp(text, target) == 0 &&
            !find_target(target, &ends) && ends.stat.kind != OS_KIND_FILE;
 }
+
+bool os_link_is_hard(const char *path)
+{
+    WinPath name;
+    HANDLE handle = win_path(OS_CWD, path, &name) ? INVALID_HANDLE_VALUE
+                                                  : open_link(&name, FILE_READ_ATTRIBUTES);
+    if (handle == INVALID_HANDLE_VALUE)
+        return false;
+    BY_HANDLE_FILE_INFORMATION info;
+    bool is_hard = GetFileInformationByHandle(handle, &info) && info.nNumberOfLinks > 1;
+    CloseHandle(handle);
+    return is_hard;
+}
