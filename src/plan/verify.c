@@ -148,9 +148,11 @@ static bool check_target(const Bounds *b, TargetId id)
     return all_below(LIST(t->label, t->kind, t->config, t->aspect, t->build_file, t->size,
                           t->timeout, t->log_dir),
                      b->strings) &&
-           all_below(LIST(t->executable, t->runfiles), b->rows[TABLE_FILES]) &&
+           all_below(LIST(t->executable, t->runfiles, t->coverage_manifest),
+                     b->rows[TABLE_FILES]) &&
            has_ids_below(b, t->deps, b->rows[TABLE_TARGETS]) &&
-           has_sets(b, ITEMS_FILES, LIST(t->files, t->wanted, t->package.runfiles)) &&
+           has_sets(b, ITEMS_FILES,
+                    LIST(t->files, t->wanted, t->coverage_inputs, t->package.runfiles)) &&
            has_sets(
                b, ITEMS_WORDS,
                LIST(t->tags, t->args, t->env, t->exec_info, t->shell_env, t->package.imports)) &&
@@ -163,6 +165,7 @@ static bool check_info(const Bounds *b)
     IdSpan requested = plan_requested(b->plan);
     return all_below(LIST(info->workspace_name, info->config, info->os, info->cpu), b->strings) &&
            has_set(b, ITEMS_WORDS, info->repositories) && info->python < b->rows[TABLE_FILES] &&
+           has_set(b, ITEMS_FILES, info->coverage_tools) &&
            info->run_under < b->rows[TABLE_TARGETS] &&
            all_below(requested.items, requested.count, b->rows[TABLE_TARGETS]);
 }
