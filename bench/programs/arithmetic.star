@@ -6,7 +6,7 @@ def count_primes(limit):
     for n in range(2, limit):
         if is_prime[n]:
             count += 1
-            for multiple in range(n * n, limit, n):
+            for multiple in range(n + n, limit, n):
                 is_prime[multiple] = False
     return count
 
