@@ -28,7 +28,7 @@ class Built:
         self.project = replace(work.project, flags=(*work.project.flags, *self.compiler.flags))
         self.thyme = projects.thyme(work.folder / "thyme")
         self.bazel = projects.bazel(work.folder / "bazel", server=True)
-        self.thyme_ms()
+        build_ms(self.thyme, self.project, "--spawn_strategy=local")
         if work.kind == "corpus":
             self.ninja_folder = work.folder / "ninja"
             ninja_from_plan(self.thyme, self.project, self.ninja_folder)

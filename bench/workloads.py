@@ -20,6 +20,7 @@ class Spots:
     build_file: str = ""
     bzl_file: str = ""
     slice: tuple[str, ...] = ("//...",)  # what a full build takes
+    patterns: tuple[str, ...] = ()  # what the other rows take, if not all that the corpus builds
 
 
 CORPUS_SPOTS = {
@@ -36,6 +37,7 @@ CORPUS_SPOTS = {
         "BUILD.bazel",
         "build_defs/cpp_opts.bzl",
         ("//:protobuf_lite",),
+        ("//:protoc", "//:protobuf", "//:protobuf_lite"),
     ),
 }
 
@@ -81,7 +83,9 @@ def workload(name: str, parent: Path) -> Workload:
     project = projects.corpus_project(name)
     if not root.exists():
         shutil.copytree(project.root, root, symlinks=True)
-    return Workload(replace(project, root=root), folder, CORPUS_SPOTS.get(name, Spots()), "corpus")
+    spots = CORPUS_SPOTS.get(name, Spots())
+    project = replace(project, root=root, patterns=spots.patterns or project.patterns)
+    return Workload(project, folder, spots, "corpus")
 
 
 @dataclass

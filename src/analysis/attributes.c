@@ -36,10 +36,10 @@ static Value default_branch(const SelectPart *part)
     return VALUE_UNSET;
 }
 
-LabelList attribute_conditions(Arena *arena, const Target *rule, size_t attr)
+LabelList attribute_conditions(Arena *arena, Value written)
 {
     LabelList labels = {0};
-    const Select *select = value_as(rule_attr(rule, attr), &select_type);
+    const Select *select = value_as(written, &select_type);
     for (size_t p = 0; select && p < select->count; p++) {
         Label label;
         Value value;
@@ -52,7 +52,7 @@ LabelList attribute_conditions(Arena *arena, const Target *rule, size_t attr)
 bool attributes_await_conditions(Job *job, UNUSED Diag *err)
 {
     for (size_t i = 0; i < job->own.attr_count; i++) {
-        LabelList labels = attribute_conditions(job->arena, job->rule, i);
+        LabelList labels = attribute_conditions(job->arena, job->written[i]);
         for (size_t j = 0; j < labels.count; j++)
             job_await(job, condition_key(labels.items[j], job->config));
     }
@@ -285,7 +285,7 @@ static bool resolve_late_bound(Job *job, const Side *side, size_t attr, Value *v
 
 static bool resolve_own(Job *job, size_t index, Diag *err)
 {
-    Value value = rule_attr(job->rule, index);
+    Value value = job->written[index];
     const Select *select = value_as(value, &select_type);
     if (select && !resolve_select(job, index, select, &value, err))
         return false;

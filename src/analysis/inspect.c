@@ -62,7 +62,7 @@ static bool inspect_rule(Inspector *inspector, NodeKey key, const Target *rule, 
     Value *attrs = ARENA_ARRAY(arena_forever(), Value, job->own.attr_count);
     for (size_t i = 0; i < job->own.attr_count; i++) {
         attrs[i] = job->own.values[i].value;
-        LabelList conditions = attribute_conditions(inspector->arena, rule, i);
+        LabelList conditions = attribute_conditions(inspector->arena, rule_attr(rule, i));
         for (size_t j = 0; j < conditions.count; j++)
             add_edge(inspector, conditions.items[j], i, true);
     }

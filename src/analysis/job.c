@@ -395,6 +395,8 @@ static Job *job_new(Task *task, Arena *arena, NodeKey key, const Target *rule)
     job->key = key;
     job->rule = rule;
     job->config = config_by_id(key.config);
+    job->written = arena_alloc_raw(arena, rule_class->attr_count * sizeof(Value));
+    rule_attrs(rule, job->written);
     bool has_groups = has_platform(job) && !rule_class_is_alias(rule_class);
     job->own =
         side_new(job->arena, rule_class->attrs, rule_class->attr_count,

@@ -41,6 +41,7 @@ struct Job {
     AspectPath aspects; /* the one being applied comes last, after those that it sees */
     const Aspect *aspect;
 
+    Value *written; /* the rule's attributes, with their selects */
     Side own, of_aspect;
     const Configured *target_platform;
     VEC(Edge) edges;
@@ -84,7 +85,7 @@ bool attributes_resolve(Job *job, Diag *err);
 bool attributes_resolve_for_transition(Job *job, Diag *err);
 
 typedef VEC(Label) LabelList;
-LabelList attribute_conditions(Arena *arena, const Target *rule, size_t attr); /* of its selects */
+LabelList attribute_conditions(Arena *arena, Value written); /* of its selects */
 
 /* edges.c: fills in each `deps`. */
 bool edges_await(Job *job, Diag *err);

@@ -89,7 +89,7 @@ static bool is_replaced_by_prebuilt_protoc(Task *task, NodeKey key)
 
 static NodeKey prebuilt_protoc_key(NodeKey key)
 {
-    return target_key(label_from_literal("@@bazel_tools//tools/proto:prebuilt_protoc"),
+    return target_key(LABEL("@@bazel_tools//tools/proto:prebuilt_protoc"),
                       config_by_id(key.config));
 }
 

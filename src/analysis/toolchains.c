@@ -239,12 +239,12 @@ static bool is_chosen_by_flag(const Search *search)
 {
     const Config *config = search->config;
     if (starlark_era_has(ERA_CC_TOOLCHAIN_RESOLUTION) ||
-        !label_equal(search->type, label_from_literal("@@bazel_tools//tools/cpp:toolchain_type")))
+        !label_equal(search->type, LABEL("@@bazel_tools//tools/cpp:toolchain_type")))
         return false;
     return label_equal(config_label(config, FLAG_PLATFORMS),
                        config_label(config, FLAG_HOST_PLATFORM)) ||
            !label_equal(config_label(config, FLAG_CROSSTOOL_TOP),
-                        label_from_literal("@@bazel_tools//tools/cpp:toolchain"));
+                        LABEL("@@bazel_tools//tools/cpp:toolchain"));
 }
 
 /* A key's label is the type, and its `extra` the label of the execution platform. */

@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
 #include "base/diag.h"
+#include "os/machine.h"
 #include "os/thread.h"
 
 #include <stdio.h>
@@ -24,14 +25,35 @@ enum { PADDING = 16 };
 enum { PADDING = 0 };
 #endif
 
-/* Blocks double from the first size to the largest, so a small arena costs little. */
-enum { FIRST_BLOCK = 1 << 10, LARGEST_BLOCK = 1 << 18, SCRATCH_BLOCK = 1 << 16 };
+/* Blocks double from the first size to the usual one, so a small arena costs little. Once an arena
+ * has filled a large page, it goes on in blocks that can be made of those. */
+enum {
+    FIRST_BLOCK = 1 << 10,
+    USUAL_BLOCK = 1 << 18,
+    SCRATCH_BLOCK = 1 << 16,
+    LENT_BLOCK = 1 << 16,
+    LARGE_PAGE = 1 << 21,
+    LARGE_BLOCK = 8 * LARGE_PAGE,
+};
 
 typedef struct ArenaBlock {
     struct ArenaBlock *previous;
     size_t size;
-    char bytes[];
+    bool is_lent;
+    _Alignas(8) char bytes[];
 } ArenaBlock;
+
+/* When a thread ends, the next one to start takes over its arenas. */
+typedef struct ThreadArenas {
+    Arena forever, scratch[2];
+    bool in_use;
+    struct ThreadArenas *next;
+} ThreadArenas;
+
+static OsMutex threads_lock;
+static ThreadArenas *all_threads;
+static Arena common_ground; /* lends the blocks of each `forever`, so that they share large pages */
+static _Thread_local ThreadArenas *this_thread;
 
 static _Noreturn void out_of_memory(void)
 {
@@ -39,20 +61,23 @@ static _Noreturn void out_of_memory(void)
     _Exit(EXIT_OUT_OF_MEMORY);
 }
 
-void *mem_alloc(size_t size)
+static void *accept_memory(void *memory, size_t size)
 {
-    void *memory = calloc(1, size ? size : 1);
     if (!memory)
         out_of_memory();
+    if (size >= 2 * (size_t)LARGE_PAGE)
+        os_prefer_large_pages(memory, size);
     return memory;
+}
+
+void *mem_alloc(size_t size)
+{
+    return accept_memory(calloc(1, size ? size : 1), size);
 }
 
 void *mem_resize(void *old, size_t size)
 {
-    void *memory = realloc(old, size ? size : 1);
-    if (!memory)
-        out_of_memory();
-    return memory;
+    return accept_memory(realloc(old, size ? size : 1), size);
 }
 
 void mem_free(void *memory)
@@ -65,12 +90,22 @@ static size_t footprint(size_t size)
     return (size + PADDING + 7) & ~(size_t)7;
 }
 
+static ArenaBlock *borrow_block(size_t size)
+{
+    os_mutex_lock(&threads_lock);
+    ArenaBlock *block = arena_alloc_raw(&common_ground, sizeof *block + size);
+    os_mutex_unlock(&threads_lock);
+    return block;
+}
+
 static void add_block(Arena *arena, size_t needed)
 {
-    size_t size = MAX(needed, MIN(MAX(arena->reserved, FIRST_BLOCK), LARGEST_BLOCK));
-    ArenaBlock *block = mem_resize(NULL, sizeof *block + size);
-    block->previous = arena->block;
-    block->size = size;
+    bool is_lent = this_thread && arena == &this_thread->forever;
+    size_t size = MAX(arena->reserved, FIRST_BLOCK);
+    size = is_lent ? MIN(size, LENT_BLOCK) : size < LARGE_PAGE ? MIN(size, USUAL_BLOCK) : LARGE_BLOCK;
+    size = MAX(size, needed);
+    ArenaBlock *block = is_lent ? borrow_block(size) : mem_resize(NULL, sizeof *block + size);
+    *block = (ArenaBlock){arena->block, size, is_lent};
     POISON(block->bytes, size);
     *arena = (Arena){block, block->bytes, block->bytes + size, arena->reserved + size};
 }
@@ -125,7 +160,8 @@ void arena_release(ArenaMark mark)
         ArenaBlock *block = arena->block;
         arena->block = block->previous;
         arena->reserved -= block->size;
-        free(block);
+        if (!block->is_lent)
+            free(block);
     }
     arena->next = mark.next;
     arena->end = mark.block ? mark.block->bytes + mark.block->size : NULL;
@@ -136,7 +172,7 @@ void arena_release(ArenaMark mark)
 void arena_reset(Arena *arena)
 {
     ArenaBlock *kept = arena->block;
-    if (!kept || kept->size > LARGEST_BLOCK) {
+    if (!kept || kept->size > USUAL_BLOCK) {
         arena_free(arena);
         return;
     }
@@ -151,17 +187,6 @@ void arena_free(Arena *arena)
 {
     arena_release((ArenaMark){.arena = arena});
 }
-
-/* When a thread ends, the next one to start takes over its arenas. */
-typedef struct ThreadArenas {
-    Arena forever, scratch[2];
-    bool in_use;
-    struct ThreadArenas *next;
-} ThreadArenas;
-
-static OsMutex threads_lock;
-static ThreadArenas *all_threads;
-static _Thread_local ThreadArenas *this_thread;
 
 static void give_up_arenas(void)
 {

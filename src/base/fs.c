@@ -149,12 +149,7 @@ static OsError switch_to(const char *temporary, Str path, OsError error)
     return error;
 }
 
-bool fs_write(Str path, Str text, uint32_t mode, Diag *err)
-{
-    return fs_write_parts(path, &text, 1, mode, err);
-}
-
-bool fs_write_parts(Str path, const Str *parts, size_t count, uint32_t mode, Diag *err)
+static bool write_parts(Str path, const Str *parts, size_t count, uint32_t mode, Diag *err)
 {
     CPath name;
     const char *temporary = temporary_beside(&name, path);
@@ -168,6 +163,16 @@ bool fs_write_parts(Str path, const Str *parts, size_t count, uint32_t mode, Dia
     if (!error)
         error = closed ? closed : os_set_mode(OS_CWD, temporary, mode);
     return check(switch_to(temporary, path, error), "write", path, err);
+}
+
+bool fs_write(Str path, Str text, uint32_t mode, Diag *err)
+{
+    return write_parts(path, &text, 1, mode, err);
+}
+
+bool fs_write_derived(Str path, const Str *parts, size_t count, Diag *err)
+{
+    return fs_remove(path, err) && write_parts(path, parts, count, 0644, err);
 }
 
 typedef OsError (*LinkMaker)(const char *target, OsDir base, const char *link);

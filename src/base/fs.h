@@ -20,7 +20,10 @@ MUST_USE bool fs_digest(Str path, Digest *out, Diag *err);
 /* Writes under another name and renames, so a reader or a kill sees the old file or the new.
  * Makes missing parent folders. */
 MUST_USE bool fs_write(Str path, Str text, uint32_t mode, Diag *err);
-MUST_USE bool fs_write_parts(Str path, const Str *parts, size_t count, uint32_t mode, Diag *err);
+
+/* For a file that can be made again, as a kill may also leave none. It is quicker than fs_write:
+ * ext4 starts at once to write a file to the disk if it is renamed over another. */
+MUST_USE bool fs_write_derived(Str path, const Str *parts, size_t count, Diag *err);
 
 MUST_USE bool fs_make_dirs(Str path, Diag *err);
 

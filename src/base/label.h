@@ -58,5 +58,6 @@ MUST_USE bool label_check_package(Str path, Diag *err);
 
 /* For labels in Thyme's own code: absolute, valid, and with a canonical repository name. */
 Label label_from_literal(const char *text);
+#define LABEL(literal) INTERNED_ONCE(Label, label_from_literal("" literal))
 
 #endif

@@ -28,9 +28,11 @@ static inline Str str_from(const char *text)
     return (Str){text, text ? strlen(text) : 0};
 }
 
+/* A look at the last bytes spares most calls of memcmp that would find a difference. */
 static inline bool str_equal(Str a, Str b)
 {
-    return a.len == b.len && (a.len == 0 || memcmp(a.ptr, b.ptr, a.len) == 0);
+    return a.len == b.len && (a.len == 0 || (a.ptr[a.len - 1] == b.ptr[a.len - 1] &&
+                                             memcmp(a.ptr, b.ptr, a.len) == 0));
 }
 
 static inline bool str_is(Str s, const char *text)

@@ -71,12 +71,9 @@ static Plan *save_and_open(PlanWriter *writer, Str path, Diag *err)
     if (!is_saved)
         return NULL;
     Plan *plan = plan_open(path);
-    if (plan && plan_verify(plan))
-        return plan;
-    if (plan)
-        plan_close(plan);
-    fs_fail(err, "read back", path, OS_IO);
-    return NULL;
+    if (!plan)
+        fs_fail(err, "read back", path, OS_IO);
+    return plan;
 }
 
 /* Drops the oldest plan if there are too many. Each new plan calls this, so one is enough. */

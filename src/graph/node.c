@@ -15,44 +15,57 @@ static bool key_equal(NodeKey a, NodeKey b)
            a.extra == b.extra;
 }
 
-static Node **bucket_of(NodeShard *shard, uint64_t hash)
+/* Open addressing. A table that has been outgrown stays in memory, since a reader may still be in
+ * it; such a reader misses, and looks again under the lock. */
+typedef struct NodeTable {
+    size_t capacity;
+    Node *_Atomic slots[];
+} NodeTable;
+
+/* The node with this key; or NULL, and then `at` is the free slot where it belongs. */
+static Node *find(NodeTable *table, NodeKey key, uint64_t hash, size_t *at)
 {
-    return &shard->buckets[hash / NODE_SHARDS & (shard->capacity - 1)];
+    size_t mask = table->capacity - 1;
+    for (*at = hash / NODE_SHARDS & mask;; *at = (*at + 1) & mask) {
+        Node *node = atomic_load_explicit(&table->slots[*at], memory_order_acquire);
+        if (!node || key_equal(node->key, key))
+            return node;
+    }
 }
 
-static void grow(NodeShard *shard)
+static NodeTable *table_with_room(NodeShard *shard)
 {
-    Node **old = shard->buckets;
-    size_t old_capacity = shard->capacity;
-    shard->capacity = old_capacity ? old_capacity * 2 : 32;
-    shard->buckets = ARENA_ARRAY(arena_forever(), Node *, shard->capacity);
-    for (size_t i = 0; i < old_capacity; i++) {
-        for (Node *node = old[i], *next; node; node = next) {
-            next = node->next_in_bucket;
-            Node **bucket = bucket_of(shard, key_hash(node->key));
-            node->next_in_bucket = *bucket;
-            *bucket = node;
-        }
+    NodeTable *old = shard->table;
+    if (old && shard->count * 2 < old->capacity)
+        return old;
+    size_t capacity = old ? old->capacity * 2 : 32, at;
+    NodeTable *table = arena_alloc(arena_forever(), sizeof *table + capacity * sizeof(Node *));
+    table->capacity = capacity;
+    for (size_t i = 0; old && i < old->capacity; i++) {
+        Node *node = old->slots[i];
+        if (node && !find(table, node->key, key_hash(node->key), &at))
+            atomic_store_explicit(&table->slots[at], node, memory_order_relaxed);
     }
+    return shard->table = table;
 }
 
 Node *node_for_key(Graph *graph, NodeKey key)
 {
     uint64_t hash = key_hash(key);
     NodeShard *shard = &graph->shards[hash % NODE_SHARDS];
-    os_mutex_lock(&shard->lock);
-    if (shard->count == shard->capacity)
-        grow(shard);
+    NodeTable *table = shard->table;
+    size_t at;
+    Node *node = table ? find(table, key, hash, &at) : NULL;
+    if (node)
+        return node;
 
-    Node **bucket = bucket_of(shard, hash);
-    Node *node = *bucket;
-    while (node && !key_equal(node->key, key))
-        node = node->next_in_bucket;
+    os_mutex_lock(&shard->lock);
+    table = table_with_room(shard);
+    node = find(table, key, hash, &at);
     if (!node) {
         node = ARENA_NEW(arena_forever(), Node);
         node->key = key;
-        node->next_in_bucket = *bucket;
-        *bucket = node;
+        atomic_store_explicit(&table->slots[at], node, memory_order_release);
         shard->count++;
     }
     os_mutex_unlock(&shard->lock);
@@ -62,9 +75,10 @@ Node *node_for_key(Graph *graph, NodeKey key)
 void node_visit_all(Graph *graph, void (*visit)(Node *node))
 {
     for (const NodeShard *shard = graph->shards; shard < graph->shards + NODE_SHARDS; shard++) {
-        for (size_t i = 0; i < shard->capacity; i++) {
-            for (Node *node = shard->buckets[i]; node; node = node->next_in_bucket)
-                visit(node);
+        const NodeTable *table = shard->table;
+        for (size_t i = 0; table && i < table->capacity; i++) {
+            if (table->slots[i])
+                visit(table->slots[i]);
         }
     }
 }

@@ -27,7 +27,6 @@ typedef struct Wait {
 
 typedef struct Node {
     NodeKey key;
-    struct Node *next_in_bucket;
     _Atomic NodeState state; /* changes under the graph's lock */
     Task *task;              /* from its start until it is done */
     Wait *waits;
@@ -59,9 +58,9 @@ struct Task {
 enum { NODE_SHARDS = 16 };
 
 typedef struct {
-    OsMutex lock;
-    Node **buckets;
-    size_t count, capacity;
+    OsMutex lock; /* for adding */
+    struct NodeTable *_Atomic table;
+    size_t count;
 } NodeShard;
 
 struct Graph {
@@ -84,7 +83,7 @@ struct Graph {
     OsCond work;
 };
 
-/* Finds or makes the node. Takes no lock of the graph's own. */
+/* Finds or makes the node. Finding takes no lock, and making none of the graph's own. */
 Node *node_for_key(Graph *graph, NodeKey key);
 
 /* Calls `visit` for every node. Only when no other thread runs. */

@@ -39,7 +39,7 @@ static Fingerprint checksum_of(const void *file, size_t size)
 static bool write_with_checksum(Str path, void *file, size_t size, Diag *err)
 {
     ((Header *)file)->checksum = checksum_of(file, size);
-    return fs_write(path, (Str){file, size}, 0644, err);
+    return fs_write_derived(path, &(Str){file, size}, 1, err);
 }
 
 static uint32_t add_string(Buf *strings, Str s)

@@ -171,7 +171,7 @@ static Value refusing_aspect(Str name)
 {
     Aspect *aspect = aspect_new();
     aspect->name = sym_intern(name);
-    aspect->file = label_from_literal("@@bazel_tools//tools:BUILD");
+    aspect->file = LABEL("@@bazel_tools//tools:BUILD");
     aspect->implementation = function_new(name);
     vec_push(arena_forever(), &aspect->exec_groups, (ExecGroup){0});
     return value_object(aspect);

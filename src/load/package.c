@@ -19,7 +19,7 @@ static const void *compute_package(Task *task, NodeKey key, Diag *err)
     if (!id.repo.id && str_is(sym_str(id.path), "tools/defaults") &&
         options_era_has(task_options(task), ERA_DEFAULTS_PACKAGE)) {
         ExternalBinding crosstool = {SYM("crosstool"),
-                                     label_from_literal("@@bazel_tools//tools/cpp:crosstool")};
+                                     LABEL("@@bazel_tools//tools/cpp:crosstool")};
         return load_alias_package(task, id.path, &crosstool, 1, err);
     }
     const Package *package = builder_build(task, id, err);

@@ -53,6 +53,7 @@ struct Package {
 /* An attribute's frozen value, or its package's or its own default. Labels and outputs are label
  * values, lists are lists, and a label left out is None. If select() was used, it is a Select. */
 Value rule_attr(const Target *rule, size_t index);
+void rule_attrs(const Target *rule, Value *all); /* as rule_attr, for each index */
 bool rule_attr_is_given(const Target *rule, size_t index);
 
 /* VALUE_UNSET if the rule's class lacks it. */

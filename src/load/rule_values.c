@@ -57,28 +57,32 @@ static Value generator_location(const Target *rule)
     return string_of_sym(text);
 }
 
-/* The default of a common attribute, where that depends on the rule or its package. */
-static Value derived_default(const Target *rule, size_t index)
+/* The common attributes whose default depends on the rule or its package. */
+static const CommonAttr derived[] = {
+    COMMON_VISIBILITY,    COMMON_TESTONLY,            COMMON_TIMEOUT,
+    COMMON_DEPRECATION,   COMMON_COMPATIBLE_WITH,     COMMON_RESTRICTED_TO,
+    COMMON_APPLICABLE_LICENSES, COMMON_GENERATOR_FUNCTION, COMMON_GENERATOR_LOCATION,
+};
+
+static Value derived_default(const Target *rule, CommonAttr which)
 {
-    static const CommonAttr from_package[] = {COMMON_DEPRECATION, COMMON_COMPATIBLE_WITH,
-                                              COMMON_RESTRICTED_TO, COMMON_APPLICABLE_LICENSES};
-    const size_t *common = rule->rule_class->common;
-    if (index == common[COMMON_VISIBILITY])
-        return rule->visibility;
-    if (index == common[COMMON_TESTONLY] &&
-        !value_truth(rule->rule_class->attrs[index].default_value))
-        return rule->package->defaults[COMMON_TESTONLY];
-    if (index == common[COMMON_TIMEOUT])
+    Value plain = rule->rule_class->attrs[rule->rule_class->common[which]].default_value;
+    Sym macro = rule->values->macro;
+    switch (which) {
+    case COMMON_VISIBILITY:
+        return value_is_set(rule->visibility) ? rule->visibility : plain;
+    case COMMON_TIMEOUT:
         return timeout_for_size(rule_common_attr(rule, COMMON_SIZE));
-    for (size_t i = 0; i < ARRAY_LEN(from_package); i++) {
-        if (index == common[from_package[i]])
-            return rule->package->defaults[from_package[i]];
+    case COMMON_GENERATOR_FUNCTION:
+        return macro.id ? string_of_sym(macro) : plain;
+    case COMMON_GENERATOR_LOCATION:
+        return macro.id ? generator_location(rule) : plain;
+    default:
+        break;
     }
-    if (rule->values->macro.id && index == common[COMMON_GENERATOR_FUNCTION])
-        return string_of_sym(rule->values->macro);
-    if (rule->values->macro.id && index == common[COMMON_GENERATOR_LOCATION])
-        return generator_location(rule);
-    return VALUE_UNSET;
+    Value of_package = rule->package->defaults[which];
+    bool is_fixed = which == COMMON_TESTONLY && value_truth(plain);
+    return value_is_set(of_package) && !is_fixed ? of_package : plain;
 }
 
 Value rule_attr(const Target *rule, size_t index)
@@ -88,8 +92,24 @@ Value rule_attr(const Target *rule, size_t index)
         if ((size_t)(tags_of(values)[i] & ~GIVEN) == index)
             return values->values[i];
     }
-    Value derived = derived_default(rule, index);
-    return value_is_set(derived) ? derived : rule->rule_class->attrs[index].default_value;
+    for (size_t i = 0; i < ARRAY_LEN(derived); i++) {
+        if (index == rule->rule_class->common[derived[i]])
+            return derived_default(rule, derived[i]);
+    }
+    return rule->rule_class->attrs[index].default_value;
+}
+
+void rule_attrs(const Target *rule, Value *all)
+{
+    const RuleClass *rule_class = rule->rule_class;
+    for (size_t i = 0; i < rule_class->attr_count; i++)
+        all[i] = rule_class->attrs[i].default_value;
+    for (size_t i = 0; i < ARRAY_LEN(derived); i++) {
+        if (rule_class->common[derived[i]] != NO_ATTR)
+            all[rule_class->common[derived[i]]] = derived_default(rule, derived[i]);
+    }
+    for (size_t i = 0; i < rule->values->count; i++)
+        all[tags_of(rule->values)[i] & ~GIVEN] = rule->values->values[i];
 }
 
 bool rule_attr_is_given(const Target *rule, size_t index)

@@ -12,8 +12,8 @@ static struct {
 
 static void make_known(void)
 {
-    known.public_label = label_from_literal("//visibility:public");
-    known.private_label = label_from_literal("//visibility:private");
+    known.public_label = LABEL("//visibility:public");
+    known.private_label = LABEL("//visibility:private");
     known.public_list = list_new(heap_frozen(), (Value[]){label_value(known.public_label)}, 1);
     known.private_list = list_new(heap_frozen(), (Value[]){label_value(known.private_label)}, 1);
 }

@@ -12,6 +12,9 @@ const char *os_cpu_name(void);
 unsigned os_core_count(void);
 uint64_t os_memory_bytes(void);
 
+/* A hint that all of this memory will be used. It spares page faults and address translations. */
+void os_prefer_large_pages(void *memory, size_t size);
+
 int64_t os_steady_ns(void); /* never goes back */
 int64_t os_wall_ns(void);   /* since 1970 */
 

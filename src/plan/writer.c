@@ -379,5 +379,5 @@ bool plan_writer_save(PlanWriter *w, Str path, Diag *err)
         parts[1 + 2 * i] = plan.tables[i];
         parts[2 + 2 * i] = (Str){zeros, table_padding(plan.tables[i].len)};
     }
-    return fs_write_parts(path, parts, ARRAY_LEN(parts), 0644, err);
+    return fs_write_derived(path, parts, ARRAY_LEN(parts), err);
 }

@@ -273,7 +273,7 @@ static bool pass_on_printed(Delivery *delivery)
     const Str parts[] = {delivery->printed[0]->bytes, delivery->printed[1]->bytes};
     Diag err;
     if (job->spawn.log.len)
-        return fs_write_parts(site_path(&job->arena, job->site, job->spawn.log), parts, 2, 0644,
+        return fs_write_derived(site_path(&job->arena, job->site, job->spawn.log), parts, 2,
                               &err) ||
                fail_locally(delivery, &err);
     job->result.output = str_concat(&job->arena, parts[0], parts[1]);

@@ -95,7 +95,7 @@ static bool from_python_top(RuleContext *ctx, const Configured *top, PyRuntime *
 
 static bool from_toolchain(RuleContext *ctx, bool python2, PyRuntime *runtime, Diag *err)
 {
-    Value toolchain = ctx_toolchain(ctx, label_from_literal(PY_TOOLCHAIN_TYPE));
+    Value toolchain = ctx_toolchain(ctx, LABEL(PY_TOOLCHAIN_TYPE));
     /* Before toolchains, one interpreter ran the programs of both versions. */
     if (!has_era(ctx, ERA_PYTHON_TOOLCHAINS))
         python2 = !is_runtime_info(field_of(toolchain, "py3_runtime"));

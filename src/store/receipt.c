@@ -163,7 +163,7 @@ bool receipt_write(Str dir, Fingerprint build, const FileTable *table, StrList v
     Str whole = buf_str(&file);
     ((Header *)file.ptr)->checksum = checksum_of(whole);
 
-    bool ok = fs_write(receipt_path(scratch.arena, dir, build), whole, 0644, err) &&
+    bool ok = fs_write_derived(receipt_path(scratch.arena, dir, build), &whole, 1, err) &&
               drop_oldest(scratch.arena, dir, err);
     buf_free(&file);
     buf_free(&draft.text);

@@ -121,7 +121,7 @@ static const CcConfig *config_from_crosstool(Suite *suite, const ToolchainParts 
         diag_fix(err, "give that rule the toolchain_identifier of one of them");
         return NULL;
     }
-    Label label = label_from_literal("@@bazel_tools//tools/cpp:crosstool.bzl");
+    Label label = LABEL("@@bazel_tools//tools/cpp:crosstool.bzl");
     const BzlFile *file = load_bzl(ctx->in.task, label, err);
     if (!file)
         return NULL;

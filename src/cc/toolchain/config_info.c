@@ -269,7 +269,7 @@ const Param cc_config_info_params[] = {
 /* Gives a tuple of the features and the action configs, with those that every toolchain gets. */
 static bool add_legacy(Eval *ev, const Value *args, Value *completed)
 {
-    Label label = label_from_literal("@@bazel_tools//tools/cpp:legacy_features.bzl");
+    Label label = LABEL("@@bazel_tools//tools/cpp:legacy_features.bzl");
     const BzlFile *file = load_bzl(eval_task(ev), label, eval_diag(ev));
     if (!file)
         return false;

@@ -208,7 +208,7 @@ const CcToolchain *cc_toolchain_new(RuleContext *ctx, const CcConfig *config,
 
 const CcToolchain *cc_toolchain_find(RuleContext *ctx, Diag *err)
 {
-    Value info = ctx_toolchain(ctx, label_from_literal(CC_TOOLCHAIN_TYPE));
+    Value info = ctx_toolchain(ctx, LABEL(CC_TOOLCHAIN_TYPE));
     Value cc = value_is_set(info) ? struct_get(info, SYM("cc")) : VALUE_UNSET;
     const CcToolchain *toolchain = value_is_set(cc) ? as_toolchain(cc) : NULL;
     if (!toolchain) {

@@ -52,6 +52,13 @@ uint64_t os_memory_bytes(void)
     return is_limited ? min(job.JobMemoryLimit, status.ullTotalPhys) : status.ullTotalPhys;
 }
 
+/* Here they take a privilege. */
+void os_prefer_large_pages(void *memory, size_t size)
+{
+    (void)memory;
+    (void)size;
+}
+
 int64_t os_steady_ns(void)
 {
     LARGE_INTEGER count, rate;

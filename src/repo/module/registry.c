@@ -53,7 +53,7 @@ static bool read_site(Task *task, Str url, const Checksum *checksum, Str *text, 
     if (!repo_read_url(task, arena, url, checksum, text, found, err))
         return false;
     Str parts[] = {*found ? STR("+") : STR("-"), *text};
-    return fs_write_parts(path, parts, ARRAY_LEN(parts), 0644, err);
+    return fs_write_derived(path, parts, ARRAY_LEN(parts), err);
 }
 
 /* metadata.json changes as versions come and go, so no lockfile lists it. */

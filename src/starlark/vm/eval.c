@@ -6,7 +6,7 @@ static Machine *this_threads_machine(void)
     static _Thread_local Machine *machine;
     if (!machine) {
         machine = ARENA_NEW(arena_forever(), Machine);
-        machine->stack_top = arena_alloc_raw(arena_forever(), STACK_VALUES * sizeof(Value));
+        machine->stack_top = mem_resize(NULL, STACK_VALUES * sizeof(Value));
         machine->stack_end = machine->stack_top + STACK_VALUES;
     }
     return machine;
