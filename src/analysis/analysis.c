@@ -350,7 +350,7 @@ static void plan_python(Planner *planner)
 static void plan_coverage_tools(Planner *planner)
 {
     Diag err = {0};
-    NodeKey key = target_key(label_from_literal("@@bazel_tools//tools/test:coverage_support"),
+    NodeKey key = target_key(LABEL("@@bazel_tools//tools/test:coverage_support"),
                              planner->config);
     const Configured *tools = graph_get(planner->task, key, &err);
     if (!tools) {

@@ -46,7 +46,8 @@ static NodeTable *table_with_room(NodeShard *shard)
         if (node && !find(table, node->key, key_hash(node->key), &at))
             atomic_store_explicit(&table->slots[at], node, memory_order_relaxed);
     }
-    return shard->table = table;
+    shard->table = table;
+    return table;
 }
 
 Node *node_for_key(Graph *graph, NodeKey key)

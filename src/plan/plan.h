@@ -202,7 +202,7 @@ typedef struct Plan Plan;
 Plan *plan_open(Str path);
 
 /* Checks the tables against their checksum, and each id against its table. Call it before anything
- * but plan_id. */
+ * but plan_id, unless this process has just written the file. */
 MUST_USE bool plan_verify(const Plan *plan);
 
 void plan_close(Plan *plan);

@@ -8,10 +8,11 @@
 #include <stdatomic.h>
 
 enum {
-    RECEIPT_VERSION = 0x52630001,
+    RECEIPT_VERSION = 0x52630002,
     RECEIPTS_KEPT = 32,
     CHECK_GRAIN = 256,
-    MIN_FILES_TO_OPEN_FOLDER = 3, /* opening and closing one costs about as much as a stat */
+    MIN_FILES_TO_OPEN_FOLDER = 3, /* opening and closing one costs about as much as two stats */
+    MIN_FILES_IN_GROUP = 12,      /* a folder with fewer leaves them to its parent */
 };
 
 typedef struct {
@@ -26,7 +27,7 @@ typedef struct {
     uint32_t id;     /* in the file table, unless that has been lost since */
     uint32_t path;   /* in the text */
     uint32_t folder; /* an index */
-    uint16_t name;   /* where the last part of the path starts */
+    uint16_t name;   /* where the path goes on below that folder */
     uint16_t follow_links;
 } Listed;
 
@@ -75,31 +76,74 @@ static uint32_t add_text(Buf *text, Str s)
 }
 
 typedef struct {
+    uint32_t parent, count; /* the top is its own parent */
+    uint32_t group;         /* the Folder that its files go in */
+    uint16_t length;        /* of its path, with the last slash */
+} Branch;
+
+typedef struct {
     VEC(Listed) files; /* in the table's order */
     VEC(Folder) folders;
     Buf text;
+    VEC(Branch) branches; /* each folder that a path passes through, after its parent */
+    StrMap branch_ids;
 } Draft;
+
+static Str folder_of(Str path)
+{
+    return str_prefix(path, path.len < OS_PATH_MAX ? str_rfind_char(path, '/') + 1 : 0);
+}
+
+/* The length of a path bounds the recursion. */
+static uint32_t branch_at(Arena *arena, Draft *draft, Str folder)
+{
+    const MapValue *known = str_map_find(&draft->branch_ids, folder);
+    if (known)
+        return (uint32_t)known->number;
+    uint32_t parent =
+        folder.len ? branch_at(arena, draft, folder_of(str_prefix(folder, folder.len - 1))) : 0;
+    str_map_put(arena, &draft->branch_ids, folder, NULL)->number = draft->branches.count;
+    vec_push(arena, &draft->branches, (Branch){parent, .length = (uint16_t)folder.len});
+    return (uint32_t)draft->branches.count - 1;
+}
+
+static void choose_groups(Arena *arena, Draft *draft)
+{
+    Branch *branches = draft->branches.items;
+    for (size_t i = draft->branches.count; i-- > 1;) {
+        if (branches[i].count < MIN_FILES_IN_GROUP)
+            branches[branches[i].parent].count += branches[i].count;
+    }
+    for (size_t i = 0; i < draft->branches.count; i++) {
+        Branch *branch = &branches[i];
+        if (i > 0 && branch->count < MIN_FILES_IN_GROUP) {
+            *branch = branches[branch->parent];
+            continue;
+        }
+        branch->group = (uint32_t)draft->folders.count;
+        vec_push(arena, &draft->folders, (Folder){.count = branch->count});
+    }
+}
 
 static void draft_files(Arena *arena, const FileTable *table, Draft *draft)
 {
-    StrMap folder_ids = {0};
     vec_reserve(arena, &draft->files, table->entries.count);
     for (size_t i = 0; i < table->entries.count; i++) {
         const FileEntry *entry = table->entries.items[i];
         if (!entry->observed)
             continue;
-        size_t name = entry->path.len < OS_PATH_MAX ? str_rfind_char(entry->path, '/') + 1 : 0;
-        bool added;
-        MapValue *folder = str_map_put(arena, &folder_ids, str_prefix(entry->path, name), &added);
-        if (added) {
-            folder->number = draft->folders.count;
-            vec_push(arena, &draft->folders, (Folder){0});
-        }
-        draft->folders.items[folder->number].count++;
+        uint32_t branch = branch_at(arena, draft, folder_of(entry->path));
+        draft->branches.items[branch].count++;
         vec_push(arena, &draft->files,
-                 (Listed){entry->mark, entry->id, add_text(&draft->text, entry->path),
-                          (uint32_t)folder->number, (uint16_t)name,
-                          view_follows_links(entry->view)});
+                 (Listed){entry->mark, entry->id, add_text(&draft->text, entry->path), branch,
+                          .follow_links = view_follows_links(entry->view)});
+    }
+    choose_groups(arena, draft);
+    for (size_t i = 0; i < draft->files.count; i++) {
+        Listed *file = &draft->files.items[i];
+        const Branch *branch = &draft->branches.items[file->folder];
+        file->folder = branch->group;
+        file->name = branch->length;
     }
 }
 
@@ -234,7 +278,7 @@ static bool open_folder_of(const Receipt *receipt, const Listed *file, OsDir *ou
     return error == OS_OK;
 }
 
-/* The files are all of one folder. */
+/* The files all lie below one folder. */
 static void check_files(Receipt *receipt, size_t first, size_t end)
 {
     const Listed *files = receipt->files;

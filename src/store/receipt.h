@@ -6,7 +6,7 @@
  *
  * Its file is mapped and used in place:
  *     header | files | folders | text | the caller's note
- * Files are grouped by folder, so that the kernel resolves each folder's path once. */
+ * Files are grouped by a folder above them, so that the kernel resolves that folder's path once. */
 #ifndef THYME_STORE_RECEIPT_H
 #define THYME_STORE_RECEIPT_H
 

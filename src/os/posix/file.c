@@ -1,3 +1,7 @@
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+
 #include "os/file.h"
 
 #include "os/link.h"
@@ -144,7 +148,7 @@ OsFile os_stderr(void)
 
 OsError os_dir_open(const char *path, OsDir *out)
 {
-    out->handle = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    out->handle = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
     return os_check(out->handle);
 }
 
