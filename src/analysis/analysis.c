@@ -350,8 +350,7 @@ static void plan_python(Planner *planner)
 static void plan_coverage_tools(Planner *planner)
 {
     Diag err = {0};
-    NodeKey key = target_key(LABEL("@@bazel_tools//tools/test:coverage_support"),
-                             planner->config);
+    NodeKey key = target_key(LABEL("@@bazel_tools//tools/test:coverage_support"), planner->config);
     const Configured *tools = graph_get(planner->task, key, &err);
     if (!tools) {
         report_failure(planner, key, &err);

@@ -39,8 +39,7 @@ static bool has(const Configured *platform, const char *setting, const char *val
 
 bool platform_is_windows(const Configured *platform)
 {
-    return platform &&
-           platform_has_constraint(platform, LABEL("@@platforms//os:windows"));
+    return platform && platform_has_constraint(platform, LABEL("@@platforms//os:windows"));
 }
 
 static Str name_of_platform(Task *task, const Config *config)

@@ -102,7 +102,9 @@ static void add_block(Arena *arena, size_t needed)
 {
     bool is_lent = this_thread && arena == &this_thread->forever;
     size_t size = MAX(arena->reserved, FIRST_BLOCK);
-    size = is_lent ? MIN(size, LENT_BLOCK) : size < LARGE_PAGE ? MIN(size, USUAL_BLOCK) : LARGE_BLOCK;
+    size = is_lent             ? MIN(size, LENT_BLOCK)
+           : size < LARGE_PAGE ? MIN(size, USUAL_BLOCK)
+                               : LARGE_BLOCK;
     size = MAX(size, needed);
     ArenaBlock *block = is_lent ? borrow_block(size) : mem_resize(NULL, sizeof *block + size);
     *block = (ArenaBlock){arena->block, size, is_lent};

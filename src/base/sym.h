@@ -18,13 +18,13 @@ Str sym_str(Sym sym);       /* ends in NUL; takes no lock */
 uint32_t sym_hash(Sym sym); /* the low half of str_hash; takes no lock */
 
 /* Evaluates `make`, which gives a Sym or a Label, only until that has a value other than zero. */
-#define INTERNED_ONCE(Type, make)                                              \
-    __extension__({                                                            \
-        static _Atomic uint32_t known_id;                                      \
+#define INTERNED_ONCE(Type, make)                                                \
+    __extension__({                                                              \
+        static _Atomic uint32_t known_id;                                        \
         Type interned = {atomic_load_explicit(&known_id, memory_order_acquire)}; \
-        if (!interned.id)                                                      \
-            known_id = (interned = (make)).id;                                 \
-        interned;                                                              \
+        if (!interned.id)                                                        \
+            known_id = (interned = (make)).id;                                   \
+        interned;                                                                \
     })
 
 #define SYM(literal) INTERNED_ONCE(Sym, sym_intern(STR(literal)))

@@ -34,8 +34,7 @@ static const Type macro_type;
 static Value as_select(Value value)
 {
     Value branches = dict_new(heap_frozen());
-    dict_set(heap_frozen(), branches, label_value(LABEL("//conditions:default")),
-             value);
+    dict_set(heap_frozen(), branches, label_value(LABEL("//conditions:default")), value);
     Select *select = select_new(heap_frozen(), 1);
     select->parts[0] = (SelectPart){.branches = branches, .no_match_error = string_of_sym(SYM(""))};
     return value_object(select);

@@ -18,8 +18,7 @@ static const void *compute_package(Task *task, NodeKey key, Diag *err)
         return task_repo_hooks(task)->external_package(task, err);
     if (!id.repo.id && str_is(sym_str(id.path), "tools/defaults") &&
         options_era_has(task_options(task), ERA_DEFAULTS_PACKAGE)) {
-        ExternalBinding crosstool = {SYM("crosstool"),
-                                     LABEL("@@bazel_tools//tools/cpp:crosstool")};
+        ExternalBinding crosstool = {SYM("crosstool"), LABEL("@@bazel_tools//tools/cpp:crosstool")};
         return load_alias_package(task, id.path, &crosstool, 1, err);
     }
     const Package *package = builder_build(task, id, err);

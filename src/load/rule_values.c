@@ -59,8 +59,8 @@ static Value generator_location(const Target *rule)
 
 /* The common attributes whose default depends on the rule or its package. */
 static const CommonAttr derived[] = {
-    COMMON_VISIBILITY,    COMMON_TESTONLY,            COMMON_TIMEOUT,
-    COMMON_DEPRECATION,   COMMON_COMPATIBLE_WITH,     COMMON_RESTRICTED_TO,
+    COMMON_VISIBILITY,          COMMON_TESTONLY,           COMMON_TIMEOUT,
+    COMMON_DEPRECATION,         COMMON_COMPATIBLE_WITH,    COMMON_RESTRICTED_TO,
     COMMON_APPLICABLE_LICENSES, COMMON_GENERATOR_FUNCTION, COMMON_GENERATOR_LOCATION,
 };
 

@@ -274,7 +274,7 @@ static bool pass_on_printed(Delivery *delivery)
     Diag err;
     if (job->spawn.log.len)
         return fs_write_derived(site_path(&job->arena, job->site, job->spawn.log), parts, 2,
-                              &err) ||
+                                &err) ||
                fail_locally(delivery, &err);
     job->result.output = str_concat(&job->arena, parts[0], parts[1]);
     if (!job->spawn.needs_whole_output)
