@@ -4,6 +4,7 @@ import functools
 import hashlib
 import http.server
 import json
+import re
 import subprocess
 import threading
 
@@ -332,6 +333,35 @@ def test_a_file_registry_with_patches_works_with_downloads_off(ws, registry):
     ws.write({"MODULE.bazel": '\ufeffbazel_dep(name = "packed", version = "1")\r\n'.encode()})
     ws.run("build", "@packed//:data", "--experimental_repository_disable_download")
     assert next((ws.scratch / "out").glob("*/external/packed~/p.txt")).read_text() == "two\n"
+
+
+def test_with_no_registry_one_error_names_each_module_to_supply_and_no_other(ws):
+    ws.write(
+        {
+            "MODULE.bazel": """
+                bazel_dep(name = "rules_cc", version = "0.1.1")
+                bazel_dep(name = "supplied", version = "1")
+                bazel_dep(name = "direct", version = "1")
+                local_path_override(module_name = "supplied", path = "supplied")
+                """,
+            "BUILD": 'filegroup(name = "g")',
+            "supplied/MODULE.bazel": """
+                module(name = "supplied")
+                bazel_dep(name = "direct", version = "2")
+                bazel_dep(name = "indirect", version = "1")
+                """,
+            "direct/MODULE.bazel": 'module(name = "direct")',
+            "indirect/MODULE.bazel": 'module(name = "indirect")',
+        }
+    )
+    build = ["build", ":g", "--registry=https://127.0.0.1:1"]
+    build.append("--experimental_repository_disable_download")
+    error = ws.run(*build, code=1).err
+    assert "MODULE.bazel:3:10: cannot read the registry" in error
+    assert "downloads are off" in error and "needs 'rules_cc'" not in error
+    names = re.findall(r"--override_module=(\w+)=FOLDER", error)
+    assert names == ["direct", "indirect"]
+    ws.run(*build, *(f"--override_module={name}=%workspace%/{name}" for name in names))
 
 
 def test_a_site_is_asked_once_and_the_lockfile_guards_its_answers(ws):

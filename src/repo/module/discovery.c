@@ -125,7 +125,7 @@ typedef struct {
     IntMap names;
     RequestList queue;
     RequestList waiting; /* with no repo_name, for a module that nothing needs so far */
-    bool needs_registry;
+    RequestList unmet;   /* unless the graph is whole: those that only a registry can meet */
 } Discovery;
 
 typedef enum { FROM_ROOT, FROM_LOOKUP, FROM_STAND_IN, FROM_REGISTRY_ONLY } Way;
@@ -195,6 +195,40 @@ static bool explain_need(const Discovery *d, Request request, Diag *err)
     return false;
 }
 
+static bool walk(Discovery *d, size_t most_unmet, Diag *err);
+
+/* The first file that a registry did not give may be that of a built-in module, which need not be
+ * supplied. So this names the modules for whose sake the registry is asked, all at once. */
+static bool explain_registry_need(const Discovery *d, Request request, Diag *err)
+{
+    Arena *arena = task_arena(d->task);
+    Discovery without = {d->task, d->root, &(ModGraph){0}};
+    Diag later;
+    walk(&without, SIZE_MAX, &later);
+    if (!without.unmet.count)
+        return explain_need(d, request, err);
+
+    StrList names = {0};
+    Buf flags = {.arena = arena};
+    for (size_t i = 0; i < without.unmet.count; i++) {
+        const Request *unmet = &without.unmet.items[i];
+        Str name = sym_str(unmet->dep->name);
+        if (str_list_has(names, name))
+            continue;
+        vec_push(arena, &names, name);
+        diag_note(err, unmet->dep->loc, "%s needs '%s' here", mod_node_str(arena, unmet->from).ptr,
+                  name.ptr);
+        buf_format(&flags, " --override_module=%s=FOLDER", name.ptr);
+    }
+    err->message = str_format(arena_forever(), "cannot read the registry, which is needed for %s",
+                              str_join(arena, names, STR(", ")).ptr);
+    diag_locate(err, without.unmet.items[0].dep->loc);
+    if (!err->fix.len)
+        diag_fix(err, "pass --registry=file://FOLDER with a copy of the registry, or" STR_FMT,
+                 STR_ARG(buf_str(&flags)));
+    return false;
+}
+
 static bool fail_absent(const Discovery *d, Request request, Str version, Diag *err)
 {
     const char *name = sym_cstr(request.dep->name);
@@ -227,11 +261,14 @@ static bool find_node(Discovery *d, Request request, ModNode **node, Diag *err)
     ModNode value = {.entry = {.name = request.dep->name, .version = sym_str((Sym){key.extra})}};
     bool is_optional = mod_is_implicit(request.from->entry.name);
     if (way == FROM_REGISTRY_ONLY && (is_optional || key.extra)) {
-        d->needs_registry = !is_optional;
+        if (!is_optional)
+            vec_push(task_arena(d->task), &d->unmet, request);
         return true;
     }
     if (way == FROM_LOOKUP) {
         const Lookup *lookup = graph_get(d->task, key, err);
+        if (!lookup && key.extra && strcmp(err->name, DIAG_DOWNLOAD_FAILED) == 0)
+            return explain_registry_need(d, request, err);
         if (!lookup)
             return explain_need(d, request, err);
         if (!lookup->file && is_optional && !overlay_exists(value.entry.name))
@@ -263,21 +300,28 @@ static void wake_waiting(Discovery *d)
     d->waiting.count = kept;
 }
 
-bool mod_discover(Task *task, const ModFile *root, ModGraph *graph, Diag *err)
+static bool walk(Discovery *d, size_t most_unmet, Diag *err)
 {
-    Discovery d = {task, root, graph};
-    add_node(&d, (ModNode){.file = root});
-    for (size_t i = 0; i < d.queue.count && !d.needs_registry; i++) {
-        Request request = d.queue.items[i];
+    add_node(d, (ModNode){.file = d->root});
+    for (size_t i = 0; i < d->queue.count && d->unmet.count < most_unmet; i++) {
+        Request request = d->queue.items[i];
         ModNode *node = NULL;
-        if (!find_node(&d, request, &node, err))
+        if (!find_node(d, request, &node, err))
             return false;
         if (node && request.dep->repo_name.len)
             vec_push(arena_forever(), &request.from->edges, (ModEdge){request.dep, node});
-        if (i + 1 == d.queue.count)
-            wake_waiting(&d);
+        if (i + 1 == d->queue.count)
+            wake_waiting(d);
     }
-    if (d.needs_registry)
+    return true;
+}
+
+bool mod_discover(Task *task, const ModFile *root, ModGraph *graph, Diag *err)
+{
+    Discovery d = {task, root, graph};
+    if (!walk(&d, 1, err))
+        return false;
+    if (d.unmet.count)
         graph->found.count = 0;
     return true;
 }
