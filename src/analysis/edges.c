@@ -4,15 +4,8 @@
 #include "analysis/alias.h"
 #include "analysis/config_edit.h"
 #include "analysis/transition.h"
+#include "load/attr_value.h"
 #include "load/label_value.h"
-
-static bool holds_deps(const Attr *attr)
-{
-    bool has_labels = attr->type == ATTR_LABEL || attr->type == ATTR_LABEL_LIST ||
-                      attr->type == ATTR_LABEL_KEYED_STRING_DICT ||
-                      attr->type == ATTR_STRING_KEYED_LABEL_DICT;
-    return has_labels && !(attr->flags & ATTR_NO_DEP);
-}
 
 typedef struct {
     Job *job;
@@ -122,13 +115,13 @@ static bool await_attr(Job *job, Side *side, size_t index, Diag *err)
 bool edges_await(Job *job, Diag *err)
 {
     for (size_t i = 0; i < job->own.attr_count; i++) {
-        if (holds_deps(&job->own.attrs[i]))
+        if (attr_has_deps(&job->own.attrs[i]))
             attr_visit_labels(job->own.values[i].value, prefetch_label, job);
     }
     Side *sides[] = {&job->own, &job->of_aspect};
     for (size_t s = 0; s < ARRAY_LEN(sides); s++) {
         for (size_t i = 0; i < sides[s]->attr_count; i++) {
-            if (holds_deps(&sides[s]->attrs[i]) && !await_attr(job, sides[s], i, err))
+            if (attr_has_deps(&sides[s]->attrs[i]) && !await_attr(job, sides[s], i, err))
                 return false;
         }
     }

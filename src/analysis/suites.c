@@ -14,18 +14,6 @@ bool target_is_suite(const Target *target)
            str_is(sym_str(target->rule_class->name), "test_suite");
 }
 
-bool target_has_tag(const Target *target, Str tag)
-{
-    if (target->kind != TARGET_RULE)
-        return false;
-    ValueSpan tags = sequence_items(rule_common_attr(target, COMMON_TAGS));
-    for (size_t i = 0; i < tags.count; i++) {
-        if (str_equal(string_str(tags.items[i]), tag))
-            return true;
-    }
-    return false;
-}
-
 bool tag_take_sign(Str *word)
 {
     return !str_drop_prefix(word, STR("+")) && str_drop_prefix(word, STR("-"));

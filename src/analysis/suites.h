@@ -8,7 +8,6 @@ typedef VEC(const Target *) TargetList;
 
 bool target_is_test(const Target *target);
 bool target_is_suite(const Target *target);
-bool target_has_tag(const Target *target, Str tag);
 
 /* Takes the sign off a word of a filter, and returns whether it was a minus. */
 bool tag_take_sign(Str *word);

@@ -35,6 +35,13 @@ bool diag_usage(Diag *diag, const char *name, Loc loc, const char *format, ...)
     return fill(diag, name, EXIT_USAGE, loc, message);
 }
 
+bool diag_interrupted(Diag *diag)
+{
+    diag_set(diag, "interrupted", NO_LOC, "interrupted");
+    diag->exit_code = EXIT_INTERRUPTED;
+    return false;
+}
+
 bool diag_note(Diag *diag, Loc loc, const char *format, ...)
 {
     Note *note = ARENA_NEW(arena_forever(), Note);

@@ -54,6 +54,7 @@ typedef struct {
 bool diag_set(Diag *diag, const char *name, Loc loc, const char *format, ...) PRINTF_LIKE(4);
 bool diag_usage(Diag *diag, const char *name, Loc loc, const char *format, ...) PRINTF_LIKE(4);
 bool diag_vset(Diag *diag, const char *name, Loc loc, const char *format, va_list arguments);
+bool diag_interrupted(Diag *diag); /* for work that Ctrl-C has stopped */
 
 /* These add to it, and also return false. */
 bool diag_note(Diag *diag, Loc loc, const char *format, ...) PRINTF_LIKE(3);

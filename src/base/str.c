@@ -49,6 +49,15 @@ size_t str_find(Str s, Str needle)
     return STR_NPOS;
 }
 
+bool str_starts_with_any(Str s, const char *starts)
+{
+    for (Str rest = str_from(starts), start; str_next(&rest, ' ', &start);) {
+        if (str_starts_with(s, start))
+            return true;
+    }
+    return false;
+}
+
 bool str_drop_prefix(Str *s, Str prefix)
 {
     if (!str_starts_with(*s, prefix))

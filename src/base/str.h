@@ -73,6 +73,7 @@ uint64_t str_hash(Str s);      /* the same in every run */
 size_t str_find(Str s, Str needle);
 size_t str_find_char(Str s, char c);
 size_t str_rfind_char(Str s, char c);
+bool str_starts_with_any(Str s, const char *starts); /* which have spaces between them */
 
 /* Shorten `s` and return true if it has the prefix or suffix. */
 bool str_drop_prefix(Str *s, Str prefix);

@@ -53,7 +53,7 @@ void build_add_error(Build *build, const Diag *err)
 static void fail_interrupted(Build *build)
 {
     Diag err;
-    invocation_interrupted(&err);
+    diag_interrupted(&err);
     build_add_error(build, &err);
 }
 

@@ -32,7 +32,7 @@ static void show_status(const Front *front)
 static _Noreturn void abandon_work(void)
 {
     Diag err;
-    invocation_interrupted(&err);
+    diag_interrupted(&err);
     console_set_status(STR(""));
     _Exit((int)console_fail(&err));
 }

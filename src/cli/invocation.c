@@ -3,15 +3,9 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "os/machine.h"
-#include "os/process.h"
-#include "os/thread.h"
 #include "os/traits.h"
 
-#include <stdio.h>
-
-#define LOCK_NAME "thyme.lock"
-
-enum { LOCK_POLL_MS = 25, HOLDER_SIZE = 10, BASE_NAME_BYTES = 16, SHORT_BASE_NAME_BYTES = 5 };
+enum { BASE_NAME_BYTES = 16, SHORT_BASE_NAME_BYTES = 5 };
 
 static const char *const workspace_markers[] = {"MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel",
                                                 "REPO.bazel"};
@@ -126,7 +120,8 @@ static bool check_workspace(const Invocation *inv, Diag *err)
     }
     Str parent = path_dirname(inv->layout.workspace);
     if (str_is(path_basename(parent), "execroot") &&
-        fs_kind(path_join(arena_forever(), path_dirname(parent), STR(LOCK_NAME))) == OS_KIND_FILE) {
+        fs_kind(path_join(arena_forever(), path_dirname(parent), STR(INVOCATION_LOCK_NAME))) ==
+            OS_KIND_FILE) {
         diag_usage(err, "inside-output-base", NO_LOC, STR_FMT " lies among a build's outputs",
                    STR_ARG(inv->layout.working_dir));
         return diag_fix(err, "go back to the workspace");
@@ -162,75 +157,4 @@ bool invocation_lay_out(Invocation *inv, Diag *err)
     layout->external = path_join(arena, layout->output_base, STR("external"));
     layout->state = path_join(arena, layout->output_base, STR("state"));
     return true;
-}
-
-bool invocation_interrupted(Diag *err)
-{
-    diag_set(err, "interrupted", NO_LOC, "interrupted");
-    err->exit_code = EXIT_INTERRUPTED;
-    return false;
-}
-
-/* The lock file holds the id of the last process that took the lock. */
-static Str describe_holder(OsFile lock)
-{
-    char text[HOLDER_SIZE];
-    size_t size;
-    int64_t id;
-    if (os_read(lock, text, sizeof text, &size) || !str_to_int(str_trim((Str){text, size}), &id))
-        return STR("another command");
-    return str_format(arena_forever(), "another command (process %lld)", (long long)id);
-}
-
-static bool wait_for_lock(Invocation *inv, Str path, Diag *err)
-{
-    Str holder = describe_holder(inv->lock);
-    if (!options_bool(inv->options, FLAG_BLOCK_FOR_LOCK)) {
-        diag_set(err, "lock-held", NO_LOC, STR_FMT " is using the output base " STR_FMT,
-                 STR_ARG(holder), STR_ARG(inv->layout.output_base));
-        err->exit_code = EXIT_LOCK_HELD;
-        return diag_fix(err, "leave out --noblock_for_lock, to run once it has ended");
-    }
-    report(SEVERITY_INFO, NULL, NO_LOC, "Waiting for " STR_FMT " to finish with the output base.",
-           STR_ARG(holder));
-    OsError error;
-    while ((error = os_lock(inv->lock, false)) == OS_BUSY) {
-        if (os_interrupted())
-            return invocation_interrupted(err);
-        os_sleep_ms(LOCK_POLL_MS);
-    }
-    if (!error)
-        error = os_seek(inv->lock, 0);
-    return !error || fs_fail(err, "lock", path, error);
-}
-
-bool invocation_lock(Invocation *inv, Diag *err)
-{
-    if (inv->is_locked)
-        return true;
-    os_catch_interrupts();
-    Str path = path_join(arena_forever(), inv->layout.output_base, STR(LOCK_NAME));
-    OsError error = os_open(OS_CWD, path.ptr, OS_OPEN_UPDATE, &inv->lock);
-    if (error)
-        return fs_fail(err, "open", path, error);
-
-    error = os_lock(inv->lock, false);
-    inv->is_locked = error == OS_BUSY ? wait_for_lock(inv, path, err)
-                                      : !error || fs_fail(err, "lock", path, error);
-    if (!inv->is_locked) {
-        os_close(inv->lock);
-        return false;
-    }
-    /* Only a message depends on this, so a full disk must not stop `clean` here. */
-    char holder[HOLDER_SIZE + 1];
-    snprintf(holder, sizeof holder, "%*lu", HOLDER_SIZE, (unsigned long)os_process_id());
-    os_write(inv->lock, holder, HOLDER_SIZE);
-    return true;
-}
-
-void invocation_unlock(Invocation *inv)
-{
-    if (inv->is_locked)
-        os_close(inv->lock);
-    inv->is_locked = false;
 }

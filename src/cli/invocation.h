@@ -7,6 +7,8 @@
 #include "options/parse.h"
 #include "os/file.h"
 
+#define INVOCATION_LOCK_NAME "thyme.lock" /* in the output base */
+
 typedef struct {
     Str program; /* "thyme", or "bazel" through a link */
     const Options *options;
@@ -39,8 +41,5 @@ void invocation_unlock(Invocation *inv);
 
 /* A path that the user typed, made absolute from the working directory. */
 Str invocation_path(const Invocation *inv, Str typed);
-
-/* Fills `err` for a command that Ctrl-C has stopped, and returns false. */
-bool invocation_interrupted(Diag *err);
 
 #endif

@@ -36,13 +36,6 @@ static const Diag *keep_diag(const Diag *diag)
     return arena_copy(arena_forever(), diag, sizeof *diag);
 }
 
-static bool fail_interrupted(Diag *err)
-{
-    diag_set(err, "interrupted", NO_LOC, "interrupted");
-    err->exit_code = EXIT_INTERRUPTED;
-    return false;
-}
-
 static void end_wait(Graph *graph, Wait *wait)
 {
     Task *task = wait->task;
@@ -165,7 +158,7 @@ static bool run_step(Task *task)
     Diag err = {0};
     const void *result = NULL;
     if (task->graph->stopping || os_interrupted())
-        fail_interrupted(&err);
+        diag_interrupted(&err);
     else if (task->step)
         result = task->step(task, node->key, task->state, &err);
     else
@@ -263,7 +256,7 @@ static const Diag *claim_or_wait(Task *task, Node *node)
         dispatch(graph);
     } else if (graph->stopping) {
         Diag err = {0};
-        fail_interrupted(&err);
+        diag_interrupted(&err);
         failure = keep_diag(&err);
     } else {
         failure = block(graph, task, node);
@@ -362,7 +355,7 @@ void graph_finish(Graph *graph)
     for (size_t i = 0; i < graph->sleepers.count; i++) {
         Wait *wait = graph->sleepers.items[i]->blocked;
         Diag err = {0};
-        fail_interrupted(&err);
+        diag_interrupted(&err);
         if (!wait->over)
             break_wait(graph, wait, &err);
     }

@@ -43,4 +43,10 @@ static inline bool attr_has_labels(const Attr *attr)
     return attr->type >= ATTR_LABEL && attr->type <= ATTR_STRING_KEYED_LABEL_DICT;
 }
 
+/* Whether its labels are dependencies. */
+static inline bool attr_has_deps(const Attr *attr)
+{
+    return attr_has_labels(attr) && !(attr->flags & ATTR_NO_DEP);
+}
+
 #endif

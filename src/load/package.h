@@ -58,6 +58,7 @@ bool rule_attr_is_given(const Target *rule, size_t index);
 
 /* VALUE_UNSET if the rule's class lacks it. */
 Value rule_common_attr(const Target *rule, CommonAttr which);
+bool target_has_tag(const Target *target, Str tag); /* only a rule has any */
 
 /* For errors only: where the attribute, or the given label in it, is written in the BUILD file.
  * Falls back on the rule's place. */

@@ -131,22 +131,11 @@ static void apply(Expansion *ex, const Pattern *pattern, const Target *target, b
     }
 }
 
-static bool is_manual(const Target *target)
-{
-    if (target->kind != TARGET_RULE)
-        return false;
-    ValueSpan tags = sequence_items(rule_common_attr(target, COMMON_TAGS));
-    for (size_t i = 0; i < tags.count; i++) {
-        if (str_is(string_str(tags.items[i]), "manual"))
-            return true;
-    }
-    return false;
-}
-
 static bool wildcard_selects(const Expansion *ex, const Pattern *pattern, const Target *target)
 {
     return (target->kind == TARGET_RULE || pattern->selects == SELECTS_TARGETS) &&
-           (pattern->is_negative || !ex->options.skip_manual || !is_manual(target));
+           (pattern->is_negative || !ex->options.skip_manual ||
+            !target_has_tag(target, STR("manual")));
 }
 
 static int compare_targets(const void *a, const void *b)

@@ -127,6 +127,18 @@ Value rule_common_attr(const Target *rule, CommonAttr which)
     return index == NO_ATTR ? VALUE_UNSET : rule_attr(rule, index);
 }
 
+bool target_has_tag(const Target *target, Str tag)
+{
+    if (target->kind != TARGET_RULE)
+        return false;
+    ValueSpan tags = sequence_items(rule_common_attr(target, COMMON_TAGS));
+    for (size_t i = 0; i < tags.count; i++) {
+        if (str_equal(string_str(tags.items[i]), tag))
+            return true;
+    }
+    return false;
+}
+
 bool rule_call_with_attrs(Eval *ev, const Target *rule, Value function, Value *result)
 {
     FunctionInfo info;

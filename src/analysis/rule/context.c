@@ -15,14 +15,6 @@ AttrView ctx_own_attrs(const RuleContext *ctx)
                   : ctx_rule_attrs(ctx);
 }
 
-bool attr_has_deps(const Attr *attr)
-{
-    bool has_labels = attr->type == ATTR_LABEL || attr->type == ATTR_LABEL_LIST ||
-                      attr->type == ATTR_LABEL_KEYED_STRING_DICT ||
-                      attr->type == ATTR_STRING_KEYED_LABEL_DICT;
-    return has_labels && !(attr->flags & ATTR_NO_DEP);
-}
-
 Value ctx_attr(const RuleContext *ctx, size_t attr)
 {
     return ctx->in.attrs[attr].value;

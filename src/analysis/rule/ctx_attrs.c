@@ -1,6 +1,7 @@
 /* ctx.attr and the other views of attributes; ctx.rule, which has them for an aspect's target. */
 #include "analysis/rule/ctx_value.h"
 
+#include "load/attr_value.h"
 #include "load/subrule.h"
 
 /* Gives an attribute's field in one view, or VALUE_UNSET if the view leaves it out. */

@@ -55,9 +55,6 @@ typedef struct {
 AttrView ctx_rule_attrs(const RuleContext *ctx);
 AttrView ctx_own_attrs(const RuleContext *ctx); /* an aspect's own, if this is one */
 
-/* Whether its labels are dependencies. */
-bool attr_has_deps(const Attr *attr);
-
 /* The files of all the targets, each once. */
 FileList deps_files(Arena *arena, DepList deps);
 

@@ -219,14 +219,7 @@ static TargetList bottom_up(Sorter *s, DepList roots)
 
 static bool may_repeat(const Configured *target)
 {
-    if (!target->target || target->target->kind != TARGET_RULE)
-        return false;
-    ValueSpan tags = sequence_items(rule_common_attr(target->target, COMMON_TAGS));
-    for (size_t i = 0; i < tags.count; i++) {
-        if (str_is(string_str(tags.items[i]), "LINKABLE_MORE_THAN_ONCE"))
-            return true;
-    }
-    return false;
+    return target->target && target_has_tag(target->target, STR("LINKABLE_MORE_THAN_ONCE"));
 }
 
 /* ---- The entries ---- */

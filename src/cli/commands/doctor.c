@@ -60,7 +60,7 @@ static ExitCode examine(Build *build, const Options *test_options, const Finding
                                     build->code ? faults : NULL},
                    findings);
     if (os_interrupted()) {
-        invocation_interrupted(&err);
+        diag_interrupted(&err);
         return console_fail(&err);
     }
     /* These come last, since what was found above may be their cause. */

@@ -39,7 +39,7 @@ static ExitCode run(Invocation *inv, const QueryGraph *graph, ExitCode failed, E
     bool ok = answer(inv, &front, graph, &query, &err);
     front_close(&front);
     if (os_interrupted()) {
-        invocation_interrupted(&err);
+        diag_interrupted(&err);
         return console_fail(&err);
     }
     for (size_t i = 0; i < query.errors.count; i++)

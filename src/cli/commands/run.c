@@ -167,7 +167,7 @@ static bool become(Build *build, const ExecCommand *command, Diag *err)
     announce(build, command);
     invocation_unlock(build->inv);
     if (os_interrupted())
-        return invocation_interrupted(err);
+        return diag_interrupted(err);
 
     OsError error = os_exec(
         &(OsCommand){argv, merge_environment(arena, command->env), str_cstr(arena, command->dir)});

@@ -30,8 +30,7 @@ bool repo_ctx_interrupted(Diag *err)
 {
     if (!os_interrupted())
         return false;
-    diag_set(err, "interrupted", NO_LOC, "interrupted");
-    err->exit_code = EXIT_INTERRUPTED;
+    diag_interrupted(err);
     return true;
 }
 

@@ -37,15 +37,6 @@ typedef struct {
     StrMap reported;
 } Search;
 
-static bool starts_with_any(Str name, const char *starts)
-{
-    for (Str rest = str_from(starts), start; str_next(&rest, ' ', &start);) {
-        if (str_starts_with(name, start))
-            return true;
-    }
-    return false;
-}
-
 static bool requires_any(const Artifact *artifact, const char *parts)
 {
     for (Str rest = str_from(parts), part; str_next(&rest, ' ', &part);) {
@@ -83,19 +74,19 @@ static bool is_of_the_system(const Artifact *artifact, const Member *member, Str
     if (member->binary.format == BINARY_PE)
         return windows_provides(needed);
     if (artifact->is_wheel && artifact->platforms.items[0].is_musl)
-        return starts_with_any(needed, "libc.so libc.musl- ld-musl- libz.so.1");
+        return str_starts_with_any(needed, "libc.so libc.musl- ld-musl- libz.so.1");
     return manylinux_provides(needed);
 }
 
 static bool is_provided_elsewhere(const Artifact *artifact, Str key)
 {
     for (size_t i = 0; i < ARRAY_LEN(providers); i++) {
-        if (starts_with_any(key, providers[i].libraries) &&
+        if (str_starts_with_any(key, providers[i].libraries) &&
             requires_any(artifact, providers[i].packages))
             return true;
     }
-    return starts_with_any(key, driver_libraries) ||
-           (starts_with_any(key, cuda_libraries) && requires_any(artifact, cuda_packages));
+    return str_starts_with_any(key, driver_libraries) ||
+           (str_starts_with_any(key, cuda_libraries) && requires_any(artifact, cuda_packages));
 }
 
 /* The loader's cache holds the path of each library that it knows, as plain text. */
@@ -177,7 +168,7 @@ static void suggest_repair(const Artifact *artifact, Finding *f, BinaryFormat fo
 
 static bool may_be_optional(const Artifact *artifact, const Member *member, Str needed, Str key)
 {
-    for (size_t i = 0; starts_with_any(key, parallel_runtimes) && i < artifact->binaries.count;
+    for (size_t i = 0; str_starts_with_any(key, parallel_runtimes) && i < artifact->binaries.count;
          i++) {
         const Member *other = artifact->binaries.items[i];
         if (!str_list_has(other->binary.needed, needed) && artifact_is_extension(artifact, other))
@@ -205,7 +196,7 @@ static void report_missing(Search *search, const Member *member, Str needed, Str
     bool is_of_the_build =
         str_starts_with(key, STR("lib")) && str_find(key, STR("_Slib")) != STR_NPOS;
     bool promises_nothing = platform && str_starts_with(platform->tag, STR("linux_"));
-    if (starts_with_any(key, mingw_libraries)) {
+    if (str_starts_with_any(key, mingw_libraries)) {
         diag_fix(&f->diag, "link MinGW's runtime statically, with this line in .bazelrc");
         finding_paste(f, NO_LOC, "build --linkopt=-static");
     } else if (str_starts_with(key, STR("libpython")) && !promises_nothing) {
@@ -213,8 +204,8 @@ static void report_missing(Search *search, const Member *member, Str needed, Str
                  "do not link an extension with libpython: the interpreter has its symbols");
         f->paste = STR("");
     } else if (!is_of_the_build &&
-               (promises_nothing || starts_with_any(key, visual_cxx_libraries) ||
-                starts_with_any(key, cuda_libraries) ||
+               (promises_nothing || str_starts_with_any(key, visual_cxx_libraries) ||
+                str_starts_with_any(key, cuda_libraries) ||
                 may_be_optional(artifact, member, needed, key) ||
                 looks_in_other_packages(artifact, member))) {
         f->severity = SEVERITY_WARNING;

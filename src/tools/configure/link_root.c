@@ -43,15 +43,6 @@ static void add_link(Links *links, Str name, Str target)
         vec_push(arena_forever(), &links->list, (Link){name, target});
 }
 
-static bool starts_with_any(Str name, Str starts)
-{
-    for (Str start; str_next(&starts, ' ', &start);) {
-        if (str_starts_with(name, start))
-            return true;
-    }
-    return false;
-}
-
 static bool add_entries(Links *links, const char *below, Str dir, Str starts, Diag *err)
 {
     Arena *arena = arena_forever();
@@ -60,7 +51,7 @@ static bool add_entries(Links *links, const char *below, Str dir, Str starts, Di
         return false;
     for (size_t i = 0; i < listing.count; i++) {
         Str name = listing.items[i].name;
-        if (starts_with_any(name, starts))
+        if (str_starts_with_any(name, str_cstr(arena, starts)))
             add_link(links, path_join(arena, str_from(below), name), path_join(arena, dir, name));
     }
     return true;

@@ -76,33 +76,25 @@ Str dialect_for_gcc(Arena *arena, Str msvc_flag)
     return is_shared ? str_concat(arena, STR("-"), str_skip(msvc_flag, 1)) : STR("");
 }
 
-static bool starts_with_any(Str flag, const char *starts)
-{
-    for (Str rest = str_from(starts), start; str_next(&rest, ' ', &start);) {
-        if (str_starts_with(flag, start))
-            return true;
-    }
-    return false;
-}
-
 MsvcVerdict dialect_cl_verdict(Str flag)
 {
-    if (starts_with_any(flag, "-fp: -fpcvt: -favor: -fsanitize=address -fsanitize=fuzzer "
-                              "-fsanitize-coverage -fno-sanitize- -guard: -Wv: -WX -WL") ||
+    if (str_starts_with_any(flag, "-fp: -fpcvt: -favor: -fsanitize=address -fsanitize=fuzzer "
+                                  "-fsanitize-coverage -fno-sanitize- -guard: -Wv: -WX -WL") ||
         str_is(flag, "-Wall"))
         return MSVC_TAKES;
     /* Error D8021: it expects a number. */
     if (str_starts_with(flag, STR("-W")) && flag.len > 2 && !isdigit((unsigned char)flag.ptr[2]))
         return MSVC_STOPS;
     /* Warning D9002. */
-    return starts_with_any(flag, "-m -f -g -std= -stdlib= -pthread -pedantic -O0 -O3 -Ofast /arch=")
+    return str_starts_with_any(flag,
+                               "-m -f -g -std= -stdlib= -pthread -pedantic -O0 -O3 -Ofast /arch=")
                ? MSVC_IGNORES
                : MSVC_TAKES;
 }
 
 bool dialect_is_gcc_link_flag(Str flag)
 {
-    return starts_with_any(flag, "-Wl, -pthread -static -rdynamic -fuse-ld= -fopenmp") ||
+    return str_starts_with_any(flag, "-Wl, -pthread -static -rdynamic -fuse-ld= -fopenmp") ||
            (str_starts_with(flag, STR("-l")) && str_find_char(flag, ':') == STR_NPOS &&
-            !starts_with_any(flag, "-ltcg -largeaddressaware -lld"));
+            !str_starts_with_any(flag, "-ltcg -largeaddressaware -lld"));
 }

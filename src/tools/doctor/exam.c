@@ -111,12 +111,6 @@ U32List exam_inputs(Arena *arena, const Exam *exam, ActionId action)
     return inputs;
 }
 
-Str exam_output(const Exam *exam, ActionId action)
-{
-    IdSpan outputs = plan_set_items(exam->plan, plan_action(exam->plan, action)->outputs);
-    return plan_file_path(exam->plan, outputs.count ? outputs.items[0] : 0);
-}
-
 static void read_compile_word(Compile *compile, Str previous, Str word)
 {
     if (str_is(previous, "-c") || str_is(previous, "/c"))

@@ -46,7 +46,6 @@ void exam_gather_actions(Exam *exam); /* fills `actions` and `files` */
 bool exam_action_is(const Exam *exam, ActionId action, const char *mnemonic);
 StrList exam_command(Arena *arena, const Exam *exam, ActionId action);
 U32List exam_inputs(Arena *arena, const Exam *exam, ActionId action);
-Str exam_output(const Exam *exam, ActionId action); /* the path of the first */
 
 const Compile *exam_compile(Exam *exam, ActionId action); /* NULL for another kind of action */
 

@@ -87,6 +87,30 @@ def as_attributes(settings):
         lines.append("    %s = %r,\n" % (name, value))
     return "".join(lines)
 
+_BUILD = """\
+load("@bazel_tools//tools/cpp:{kind}_cc_toolchain_config.bzl", "cc_toolchain_config")
+
+package(default_visibility = ["//visibility:public"])
+
+filegroup(name = "empty")
+
+cc_toolchain(
+    name = "toolchain",
+    all_files = ":empty",
+    compiler_files = ":empty",
+    linker_files = ":empty",
+    toolchain_config = ":config",
+)
+
+cc_toolchain_config(
+    name = "config",
+{settings})
+"""
+
+def write_toolchain(repository_ctx, kind, settings):
+    """Writes a BUILD file with one toolchain, of the rule in KIND_cc_toolchain_config.bzl."""
+    repository_ctx.file("BUILD", _BUILD.format(kind = kind, settings = as_attributes(settings)))
+
 # ---- Cross compilers ----
 
 def _variable(target):
@@ -122,26 +146,6 @@ def tools_of(repository_ctx, cc):
     return tools
 
 # ---- MinGW ----
-
-_MINGW_BUILD = """\
-load("@bazel_tools//tools/cpp:mingw_cc_toolchain_config.bzl", "cc_toolchain_config")
-
-package(default_visibility = ["//visibility:public"])
-
-filegroup(name = "empty")
-
-cc_toolchain(
-    name = "toolchain",
-    all_files = ":empty",
-    compiler_files = ":empty",
-    linker_files = ":empty",
-    toolchain_config = ":config",
-)
-
-cc_toolchain_config(
-    name = "config",
-{settings})
-"""
 
 def find_mingw(repository_ctx):
     """Returns MinGW's compiler or None. On Windows it needs no prefix."""
@@ -185,4 +189,4 @@ def configure_mingw(repository_ctx):
     if repository_ctx.os.name.startswith("windows"):
         # The programs behind the compiler load DLLs from its folder.
         settings["search_path"] = escape_string(cc.rpartition("/")[0])
-    repository_ctx.file("BUILD", _MINGW_BUILD.format(settings = as_attributes(settings)))
+    write_toolchain(repository_ctx, "mingw", settings)

@@ -39,7 +39,8 @@ def simple_feature(name, actions, groups, enabled = False, with_features = []):
     flags = flag_set(actions = actions, with_features = with_features, flag_groups = groups)
     return feature(name = name, enabled = enabled, flag_sets = [flags])
 
-def _given(variable, *flags):
+def given(variable, *flags):
+    """A group whose flags count if the action has the variable."""
     return flag_group(flags = list(flags), expand_if_available = variable)
 
 def each(variable, *flags):
@@ -63,7 +64,7 @@ def _coverage_format(family, compile_flags, link_flag, variable = None):
     return feature(
         name = family + "_coverage_map_format",
         flag_sets = [
-            flag_set(_COVERED, flag_groups = [_given(variable, *compile_flags)]),
+            flag_set(_COVERED, flag_groups = [given(variable, *compile_flags)]),
             flag_set(_LINK, flag_groups = [flag_group(flags = [link_flag])]),
         ],
         requires = [feature_set(["coverage"])],
@@ -86,7 +87,7 @@ _RPATH = ["-Xlinker", "-rpath", "-Xlinker", _ORIGIN] if _USES_XLINKER else ["-Wl
 
 ARCHIVER_GROUPS = [
     flag_group(flags = ["rcsD"]),
-    _given("output_execpath", "%{output_execpath}"),
+    given("output_execpath", "%{output_execpath}"),
     _each_library([
         _for_type("object_file", [_NAME]),
         _for_type("object_file_group", flag_groups = [_OBJECTS]),
@@ -99,19 +100,19 @@ _FIRST = [
     simple_feature(
         "dependency_file",
         _compile_but("linkstamp-compile", "c++-module-codegen", "lto-backend"),
-        [_given("dependency_file", "-MD", "-MF", "%{dependency_file}")],
+        [given("dependency_file", "-MD", "-MF", "%{dependency_file}")],
         enabled = True,
     ),
     simple_feature(
         "random_seed",
         ["c-compile", "c++-compile", "c++-module-codegen", "c++-module-compile"],
-        [_given("output_file", "-frandom-seed=%{output_file}")],
+        [given("output_file", "-frandom-seed=%{output_file}")],
         enabled = True,
     ),
     simple_feature(
         "pic",
         _compile_but("c++-header-parsing", "lto-backend", "clif-match"),
-        [_given("pic", "-fPIC")],
+        [given("pic", "-fPIC")],
         enabled = True,
     ),
     feature("per_object_debug_info"),
@@ -134,7 +135,7 @@ _FIRST = [
     ]),
     feature("linkstamps"),
     simple_feature("output_execpath_flags", _LINK, [
-        _given("output_execpath", "-o", "%{output_execpath}"),
+        given("output_execpath", "-o", "%{output_execpath}"),
     ]),
     simple_feature("runtime_library_search_directories", _LINK, [
         each("runtime_library_search_directories", *_RPATH),
@@ -156,7 +157,7 @@ _FIRST = [
         _for_type("object_file_group", ["-Wl,--end-lib"], expand_if_false = _WHOLE),
     ])]),
     simple_feature("force_pic_flags", CC_LINK_EXECUTABLE_ACTION_NAMES, [
-        _given("force_pic", "-pie"),
+        given("force_pic", "-pie"),
     ]),
     simple_feature("user_link_flags", _LINK, [
         each("user_link_flags", "%{user_link_flags}"),
@@ -170,7 +171,7 @@ _FIRST = [
         with_features = [with_feature_set(["static_link_cpp_runtimes"])],
     ),
     feature("fission_support"),
-    simple_feature("strip_debug_symbols", _LINK, [_given("strip_debug_symbols", "-Wl,-S")]),
+    simple_feature("strip_debug_symbols", _LINK, [given("strip_debug_symbols", "-Wl,-S")]),
     feature("coverage"),
     _coverage_format("llvm", ["-fprofile-instr-generate", "-fcoverage-mapping"], "-fprofile-instr-generate"),
     _coverage_format("gcc", ["-fprofile-arcs", "-ftest-coverage"], "--coverage", "gcov_gcno_file"),
@@ -184,17 +185,17 @@ _LAST = [
         each("user_compile_flags", "%{user_compile_flags}"),
     ], enabled = True),
     simple_feature("sysroot", _compile_but("assemble") + _LINK, [
-        _given("sysroot", "--sysroot=%{sysroot}"),
+        given("sysroot", "--sysroot=%{sysroot}"),
     ], enabled = True),
     feature("unfiltered_compile_flags", enabled = True),
     simple_feature("linker_param_file", _LINK + _ARCHIVE, [
-        _given("linker_param_file", "@%{linker_param_file}"),
+        given("linker_param_file", "@%{linker_param_file}"),
     ]),
     simple_feature("compiler_input_flags", _COMPILE, [
-        _given("source_file", "-c", "%{source_file}"),
+        given("source_file", "-c", "%{source_file}"),
     ], enabled = True),
     simple_feature("compiler_output_flags", _COMPILE, [
-        _given("output_file", "-o", "%{output_file}"),
+        given("output_file", "-o", "%{output_file}"),
     ], enabled = True),
 ]
 

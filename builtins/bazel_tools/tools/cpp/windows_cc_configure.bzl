@@ -3,28 +3,8 @@
 Nothing of Microsoft's is run. The search for Visual Studio is the one of `thyme configure`.
 """
 
-load(":gnu_cc_configure.bzl", "as_attributes", "ask", "find_program")
+load(":gnu_cc_configure.bzl", "ask", "find_program", "write_toolchain")
 load(":lib_cc_configure.bzl", "auto_configure_fail", "auto_configure_warning", "escape_string", "which")
-
-_BUILD = """\
-load("@bazel_tools//tools/cpp:windows_cc_toolchain_config.bzl", "cc_toolchain_config")
-
-package(default_visibility = ["//visibility:public"])
-
-filegroup(name = "empty")
-
-cc_toolchain(
-    name = "toolchain",
-    all_files = ":empty",
-    compiler_files = ":empty",
-    linker_files = ":empty",
-    toolchain_config = ":config",
-)
-
-cc_toolchain_config(
-    name = "config",
-{settings})
-"""
 
 _NO_VISUAL_STUDIO = """Visual C++ was not found; install Visual Studio or its Build Tools with \
 "Desktop development with C++", or set BAZEL_VC to its folder VC"""
@@ -104,7 +84,7 @@ def _write(repository_ctx, compiler, tools, includes, libraries, own_includes = 
         fastbuild_mode_debug_flag = "/DEBUG",
         supports_parse_showincludes = True,
     ) | {"msvc_%s_path" % name: path for name, path in tools.items()} | rest
-    repository_ctx.file("BUILD", _BUILD.format(settings = as_attributes(settings)))
+    write_toolchain(repository_ctx, "windows", settings)
 
 def configure_msvc(repository_ctx):
     """Writes the BUILD file of a repository for Microsoft's compiler."""

@@ -11,14 +11,18 @@ load(
     "env_entry",
     "env_set",
     "feature",
-    "flag_group",
-    "flag_set",
     "tool",
-    "tool_path",
-    "variable_with_value",
-    "with_feature_set",
 )
-load(":legacy_features.bzl", "each")
+load(":legacy_features.bzl", "each", "given")
+load(
+    ":shared_features.bzl",
+    "NAME_ATTRS",
+    "PATH_ATTRS",
+    "attrs_of",
+    "config_info",
+    "flags_for",
+    "libraries_to_link",
+)
 
 _C = [ACTION_NAMES.c_compile, ACTION_NAMES.cpp_compile]
 _PREPROCESS = _C + [ACTION_NAMES.linkstamp_compile, ACTION_NAMES.preprocess_assemble]
@@ -43,19 +47,14 @@ _DEFAULT_FLAGS = """/DCOMPILER_MSVC /DNOMINMAX /D_WIN32_WINNT=0x0601 /D_CRT_SECU
 _NO_DATES = ['-D%s="redacted"' % macro for macro in ["__DATE__", "__TIMESTAMP__", "__TIME__"]]
 
 def _flags(actions, flags, only_with = [], not_with = []):
-    """Strings are plain flags, and anything else is a flag_group."""
-    groups = [flag_group(flags = [flag]) if type(flag) == "string" else flag for flag in flags if flag]
-    tests = [with_feature_set(only_with, not_with)] if only_with or not_with else []
-    return flag_set(actions = actions, with_features = tests, flag_groups = groups)
+    """Leaves out an empty flag, as of an attribute that is not set."""
+    return flags_for(actions, [flag for flag in flags if flag], only_with, not_with)
 
 def _on(name, *flag_sets, **rest):
     return feature(name, enabled = True, flag_sets = list(flag_sets), **rest)
 
 def _off(name, *flag_sets, **rest):
     return feature(name, flag_sets = list(flag_sets), **rest)
-
-def _given(variable, *flags):
-    return flag_group(flags = list(flags), expand_if_available = variable)
 
 def _env(actions, **variables):
     entries = [env_entry(name, value) for name, value in variables.items() if value]
@@ -65,24 +64,12 @@ def _libraries():
     """A DLL is linked through its import library alone."""
     name = "%{libraries_to_link.name}"
     whole = "libraries_to_link.is_whole_archive"
-    rows = [
+    return libraries_to_link([
         ("object_file", name, {}),
         ("interface_library", name, {}),
         ("static_library", name, {"expand_if_false": whole}),
         ("static_library", "/WHOLEARCHIVE:" + name, {"expand_if_true": whole}),
-    ]
-    return flag_group(
-        iterate_over = "libraries_to_link",
-        expand_if_available = "libraries_to_link",
-        flag_groups = [
-            flag_group(
-                flags = [flag],
-                expand_if_equal = variable_with_value("libraries_to_link.type", type),
-                **condition
-            )
-            for type, flag, condition in rows
-        ],
-    )
+    ])
 
 def _runtime(option, library, not_with = []):
     """The flags for one C runtime, which has a twin for debugging."""
@@ -143,23 +130,23 @@ def _features(attr):
             flag_sets = [_flags(_PREPROCESS, ["/showIncludes"])],
         ),
         _off("generate_linkmap", _flags([ACTION_NAMES.cpp_link_executable], [
-            _given("output_execpath", "/MAP:%{output_execpath}.map"),
+            given("output_execpath", "/MAP:%{output_execpath}.map"),
         ])),
         _on("shared_flag", _flags(_DLL, ["/DLL"])),
         _on("output_execpath_flags", _flags(_LINK + _ARCHIVE, [
-            _given("output_execpath", "/OUT:%{output_execpath}"),
+            given("output_execpath", "/OUT:%{output_execpath}"),
         ])),
         _on("archiver_flags", _flags(_ARCHIVE, attr.archiver_flags)),
         _on(
             "input_param_flags",
-            _flags(_DLL, [_given("interface_library_output_path", "/IMPLIB:%{interface_library_output_path}")]),
+            _flags(_DLL, [given("interface_library_output_path", "/IMPLIB:%{interface_library_output_path}")]),
             _flags(_LINK + _ARCHIVE, [_libraries()]),
         ),
         _on("linker_subsystem_flag", _flags(_LINK, ["/SUBSYSTEM:CONSOLE"])),
         _on("user_link_flags", _flags(_LINK, [each("user_link_flags", "%{user_link_flags}")])),
         _on("default_link_flags", _flags(_LINK, attr.default_link_flags)),
         _on("linker_param_file", _flags(_LINK + _ARCHIVE, [
-            _given("linker_param_file", "@%{linker_param_file}"),
+            given("linker_param_file", "@%{linker_param_file}"),
         ])),
         _off("static_link_msvcrt", *_runtime("/MT", "libcmt")),
         _on("dynamic_link_msvcrt", *_runtime("/MD", "msvcrt", ["static_link_msvcrt"])),
@@ -181,11 +168,11 @@ def _features(attr):
         ])),
         _on(
             "compiler_output_flags",
-            _flags(_COMPILE, [_given("output_file", "/Fo%{output_file}")]),
+            _flags(_COMPILE, [given("output_file", "/Fo%{output_file}")]),
             _flags([ACTION_NAMES.assemble], ["/Zi"]),
         ),
-        _on("compiler_input_flags", _flags(_COMPILE, [_given("source_file", "/c", "%{source_file}")])),
-        _on("def_file", _flags(_DLL, [_given("def_file_path", "/DEF:%{def_file_path}", "/ignore:4070")])),
+        _on("compiler_input_flags", _flags(_COMPILE, [given("source_file", "/c", "%{source_file}")])),
+        _on("def_file", _flags(_DLL, [given("def_file_path", "/DEF:%{def_file_path}", "/ignore:4070")])),
         _off("symbol_check", _flags(_ARCHIVE, ["/WX:4006"])),
     ]
 
@@ -207,42 +194,24 @@ def _cc_toolchain_config(ctx):
     if attr.compiler not in ("clang-cl", "msvc-cl"):
         fail('compiler is "%s", but this rule is for "msvc-cl" and "clang-cl"; ' % attr.compiler +
              "mingw_cc_toolchain_config.bzl has the one for MinGW")
-    return cc_common.create_cc_toolchain_config_info(
-        ctx = ctx,
+    return config_info(
+        ctx,
+        attr,
         features = _features(attr),
         action_configs = _action_configs(attr),
         artifact_name_patterns = [
             artifact_name_pattern(category, "", extension)
             for category, extension in _EXTENSIONS.items()
         ],
-        tool_paths = [tool_path(name, path) for name, path in attr.tool_paths.items()],
-        cxx_builtin_include_directories = attr.cxx_builtin_include_directories,
-        toolchain_identifier = attr.toolchain_identifier,
-        host_system_name = attr.host_system_name,
-        target_system_name = attr.target_system_name,
-        target_cpu = attr.cpu,
-        target_libc = attr.target_libc,
-        compiler = attr.compiler,
-        abi_version = attr.abi_version,
-        abi_libc_version = attr.abi_libc_version,
     )
 
-_NAMES = """abi_libc_version abi_version compiler cpu dbg_mode_debug_flag fastbuild_mode_debug_flag \
-host_system_name msvc_cl_path msvc_env_include msvc_env_lib msvc_env_path msvc_env_tmp msvc_lib_path \
-msvc_link_path msvc_ml_path target_libc target_system_name toolchain_identifier""".split(" ")
+_TEXTS = attrs_of(attr.string, """dbg_mode_debug_flag fastbuild_mode_debug_flag msvc_cl_path
+    msvc_env_include msvc_env_lib msvc_env_path msvc_env_tmp msvc_lib_path msvc_link_path msvc_ml_path""")
 
-_LISTS = [
-    "archiver_flags",
-    "cxx_builtin_include_directories",
-    "default_compile_flags",
-    "default_link_flags",
-]
+_LISTS = attrs_of(attr.string_list, "archiver_flags default_compile_flags default_link_flags")
 
 cc_toolchain_config = rule(
     _cc_toolchain_config,
-    attrs = {name: attr.string() for name in _NAMES} | {name: attr.string_list() for name in _LISTS} | {
-        "supports_parse_showincludes": attr.bool(),
-        "tool_paths": attr.string_dict(),
-    },
+    attrs = NAME_ATTRS | PATH_ATTRS | _TEXTS | _LISTS | {"supports_parse_showincludes": attr.bool()},
     provides = [CcToolchainConfigInfo],
 )
