@@ -29,9 +29,20 @@ foreach(program ${programs})
 endforeach()
 
 if(WIN32)
-  add_executable(test_bash tests/windows/bash.c)
-  set_target_properties(test_bash PROPERTIES OUTPUT_NAME bash RUNTIME_OUTPUT_DIRECTORY shell)
-  target_link_options(test_bash PRIVATE -municode -static)
+  foreach(name bash env)
+    add_executable(test_${name} tests/windows/${name}.c)
+    set_target_properties(test_${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY shell)
+    target_link_options(test_${name} PRIVATE -municode -static)
+  endforeach()
+
+  # This one is for the machine that runs Wine.
+  set(linux ${PROJECT_SOURCE_DIR}/tests/windows/linux)
+  set(exec_library ${PROJECT_BINARY_DIR}/shell/exec.so)
+  add_custom_command(OUTPUT ${exec_library} DEPENDS ${linux}/exec.c VERBATIM
+                     COMMAND gcc -shared -fPIC -Wall -Werror ${linux}/exec.c -o ${exec_library}
+                             "-DSTARTER=\"${linux}/start\"" "-DLIBRARY=\"${exec_library}\"")
+  target_sources(test_bash PRIVATE ${exec_library})
+  target_compile_definitions(test_bash PRIVATE EXEC_LIBRARY="${exec_library}")
   target_compile_definitions(test_support PUBLIC TEST_SHELL="${PROJECT_BINARY_DIR}/shell/bash.exe")
   add_dependencies(test_support test_bash)
 else()

@@ -17,25 +17,22 @@ import inspect
 import json
 import os
 import re
-import subprocess
-import sys
+import shutil
 import textwrap
 from contextlib import nullcontext
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 
+from tests import host
 from tests.windows import wine
 
-ROOT = Path(__file__).resolve().parent.parent
-THYME = Path(os.environ.get("THYME", ROOT / "build-test" / "thyme")).absolute()
-UNDER_WINE = THYME.suffix == ".exe"
+ROOT, THYME, UNDER_WINE = host.ROOT, host.THYME, host.IS_WINDOWS
 # For runs this short, the JVM's optimising compiler costs more than it saves.
 BAZEL = [ROOT / "tools" / "oracle", "7.7.1", "--host_jvm_args=-XX:TieredStopAtLevel=1"]
 
 # The Python that runs the tests has the libraries that `thyme wheel` reads metadata with.
-os.environ["THYME_METADATA_PYTHON"] = sys.executable
+os.environ["THYME_METADATA_PYTHON"] = host.PYTHON
 
 
 def pytest_addoption(parser):
@@ -83,7 +80,8 @@ class Workspace:
         self.scratch = scratch
         self.root = scratch / "ws"
         self.recording = request.config.getoption("--record")
-        self.tool = list(BAZEL) if self.recording else ["wine"] * UNDER_WINE + [THYME]
+        self.tool = list(BAZEL) if self.recording else [THYME]
+        self.env = {}
         self.hidden_links = {}
         self.translate = wine.as_on_linux if UNDER_WINE else str
         self.wants_trees = UNDER_WINE
@@ -92,6 +90,23 @@ class Workspace:
         self.answer_file = ROOT / "tests" / "answers" / request.path.stem / f"{name}.json"
         self.answers = []
         self.write({"WORKSPACE": ""})
+
+    def plan_for_linux(self):
+        """For answers that Bazel gave on Linux: thyme.exe is told that its platform is that."""
+        if UNDER_WINE:
+            self.tool.append(f"--bazelrc={wine.describe_linux(self.scratch)}")
+        self.keep_cpu_name()
+
+    def keep_cpu_name(self):
+        """What thyme.exe prints keeps `x64_windows`, which would otherwise read `k8`."""
+        if UNDER_WINE:
+            self.translate = wine.without_drive
+
+    def lend(self, *names):
+        """Puts programs of Linux on the PATH of thyme.exe."""
+        for name in names if UNDER_WINE else []:
+            host.program(self.scratch / "lent" / name, f'exec {shutil.which(name)} "$@"')
+            self.env["PATH"] = str(self.scratch / "lent")
 
     def write(self, files):
         """Writes dedented text, or bytes. A file that starts with #! is made executable."""
@@ -107,18 +122,17 @@ class Workspace:
     def read(self, name):
         return self.translate((self.root / name).read_text())
 
+    def command(self, *args):
+        """For a test that starts the tool by itself."""
+        return ["wine"] * UNDER_WINE + [*self.tool, *args]
+
     def run(self, *args, code=0, cwd="", env=None):
         """Runs the tool and checks its exit code, unless `code` is None."""
         with wine.host_links(self.root, self.hidden_links) if UNDER_WINE else nullcontext():
-            done = subprocess.run(
+            done = host.run(
                 [*self.tool, *(wine.with_runfiles_trees(args) if self.wants_trees else args)],
                 cwd=self.root / cwd,
-                env={**os.environ, **(wine.environment if UNDER_WINE else dict)(env or {})},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-                errors="replace",
-                timeout=600,
+                env={**self.env, **(env or {})},
             )
         result = Result(done.returncode, self.translate(done.stdout), self.translate(done.stderr))
         assert not re.search(r"Sanitizer|: runtime error: ", result.err), result.err

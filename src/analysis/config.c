@@ -5,6 +5,7 @@
 #include "analysis/instrumentation.h"
 #include "analysis/state.h"
 #include "load/load.h"
+#include "os/traits.h"
 
 struct Config {
     uint32_t id;
@@ -218,7 +219,7 @@ static Value action_env(Arena *arena, const Config *config)
 {
     StrList all = {0};
     if (config_bool(config, FLAG_INCOMPATIBLE_STRICT_ACTION_ENV)) {
-        vec_push(arena, &all, STR("PATH=/bin:/usr/bin:/usr/local/bin"));
+        vec_push(arena, &all, str_format(arena, "PATH=%s", os_traits.strict_path));
     } else {
         vec_push(arena, &all, STR("PATH"));
         vec_push(arena, &all, STR("LD_LIBRARY_PATH"));

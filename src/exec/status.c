@@ -21,16 +21,32 @@ static void find_files(const Plan *plan, WorkspaceStatus *out)
     }
 }
 
+/* As in Bazel, cmd.exe runs it where there is no Bourne shell. That would take what follows a slash
+ * in the program's path for an option. */
+static StrList shell_words(Arena *arena, Str command)
+{
+    StrList argv = {0};
+    Str shell = os_traits.shell ? str_format(arena, "%s -c", os_traits.shell)
+                                : STR("cmd.exe /S /E:ON /V:ON /D /c");
+    for (Str word; str_next(&shell, ' ', &word);)
+        vec_push(arena, &argv, word);
+    if (!os_traits.shell) {
+        size_t end = str_starts_with(command, STR("\"")) ? str_find(command, STR("\" "))
+                                                         : str_find_char(command, ' ');
+        Str program = str_prefix(command, MIN(end, command.len));
+        command = str_concat(arena, str_replace(arena, program, STR("/"), STR("\\")),
+                             str_skip(command, program.len));
+    }
+    vec_push(arena, &argv, command);
+    return argv;
+}
+
 static bool run_command(Arena *arena, const ExecRequest *request, Buf *lines, Diag *err)
 {
     Str command = request->options.workspace_status_command;
-    if (!os_traits.shell)
-        return diag_usage(err, "unsupported-flag", NO_LOC,
-                          "--workspace_status_command does not work on this system yet");
-    Str argv[] = {str_from(os_traits.shell), STR("-c"), STR("cd \"$0\" && eval \"$1\""),
-                  request->layout->workspace, command};
     ProbeOutput output;
-    if (!probe_run(arena, (StrList){argv, ARRAY_LEN(argv)}, 0, &output, err))
+    if (!probe_run_in(arena, str_cstr(arena, request->layout->workspace),
+                      shell_words(arena, command), 0, &output, err))
         return false;
     buf_add(lines, output.out);
     return output.code == 0 ||

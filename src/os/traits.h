@@ -20,6 +20,7 @@ typedef struct {
     const char *library_suffix;
     const char *shell;        /* the Bourne shell that every machine has, or NULL */
     const char *default_path; /* searched for a program when there is no PATH */
+    const char *strict_path;  /* what Bazel gives actions that may not have the user's */
 } OsTraits;
 
 extern const OsTraits os_traits;

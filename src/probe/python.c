@@ -302,16 +302,16 @@ bool python_probe(Arena *arena, Str path, PythonFacts *out, Diag *err)
     if (!program.len)
         return diag_set(err, "python-not-found", NO_LOC, "there is no Python at " STR_FMT,
                         STR_ARG(path));
-    Str dir = path_dirname(program);
-    if (str_ends_with(program, STR(".exe")) && !str_is(str_from(os_name()), "windows"))
-        return inspect(arena, dir, program, out, err);
+    bool is_for_windows = str_ends_with(program, STR(".exe"));
+    Str prefix = is_for_windows ? path_dirname(program) : path_dirname(path_dirname(program));
+    if (is_for_windows && !str_is(str_from(os_name()), "windows"))
+        return inspect(arena, prefix, program, out, err);
     if (ask(arena, program, out, err))
         return true;
 
     /* One for this machine that does not run is broken, not foreign. */
     Diag unknown;
-    return err->exit_code != EXIT_INTERRUPTED &&
-           inspect(arena, path_dirname(dir), program, out, &unknown) &&
+    return err->exit_code != EXIT_INTERRUPTED && inspect(arena, prefix, program, out, &unknown) &&
            !(str_is(out->cpu, os_cpu_name()) && str_is(out->os, os_name()));
 }
 

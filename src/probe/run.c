@@ -48,14 +48,14 @@ static bool open_capture(Str path, OsFile *file, Diag *err)
     return !error || fs_fail(err, "write", path, error);
 }
 
-static bool run_in(Arena *arena, Str dir, StrList words, unsigned timeout_s, ProbeOutput *out,
-                   Diag *err)
+static bool capture(Arena *arena, Str dir, const char *working_dir, StrList words,
+                    unsigned timeout_s, ProbeOutput *out, Diag *err)
 {
     const char **argv = ARENA_ARRAY(arena, const char *, words.count + 1);
     for (size_t i = 0; i < words.count; i++)
         argv[i] = str_cstr(arena, words.items[i]);
     Str out_path = path_join(arena, dir, STR("out")), err_path = path_join(arena, dir, STR("err"));
-    OsCommand command = {argv, os_environment()};
+    OsCommand command = {argv, os_environment(), working_dir};
     if (!open_capture(out_path, &command.out, err))
         return false;
     if (!open_capture(err_path, &command.err, err)) {
@@ -72,12 +72,18 @@ static bool run_in(Arena *arena, Str dir, StrList words, unsigned timeout_s, Pro
            fs_read(arena, out_path, &out->out, err) && fs_read(arena, err_path, &out->err, err);
 }
 
-bool probe_run(Arena *arena, StrList argv, unsigned timeout_s, ProbeOutput *out, Diag *err)
+bool probe_run_in(Arena *arena, const char *working_dir, StrList argv, unsigned timeout_s,
+                  ProbeOutput *out, Diag *err)
 {
     Str dir;
     if (!probe_temp_dir(arena, &dir, err))
         return false;
-    bool ok = run_in(arena, dir, argv, timeout_s, out, err);
+    bool ok = capture(arena, dir, working_dir, argv, timeout_s, out, err);
     Diag leftover;
     return fs_remove(dir, ok ? err : &leftover) && ok;
+}
+
+bool probe_run(Arena *arena, StrList argv, unsigned timeout_s, ProbeOutput *out, Diag *err)
+{
+    return probe_run_in(arena, NULL, argv, timeout_s, out, err);
 }

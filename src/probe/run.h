@@ -15,6 +15,10 @@ typedef struct {
 MUST_USE bool probe_run(Arena *arena, StrList argv, unsigned timeout_s, ProbeOutput *out,
                         Diag *err);
 
+/* The same in another folder than this process's. */
+MUST_USE bool probe_run_in(Arena *arena, const char *working_dir, StrList argv, unsigned timeout_s,
+                           ProbeOutput *out, Diag *err);
+
 /* Makes a new, empty folder among the system's temporary files, for the caller to remove. */
 MUST_USE bool probe_temp_dir(Arena *arena, Str *path, Diag *err);
 

@@ -53,6 +53,11 @@ static bool add_executor(Remote *remote, Store *store, Diag *err)
                    "and so must a --remote_cache beside it");
         return diag_fix(err, "use an address that starts with grpc:// or grpcs://");
     }
+    if (str_is(str_from(os_name()), "windows")) {
+        diag_usage(err, "unsupported-flag", NO_LOC,
+                   "--remote_executor does not work on Windows yet");
+        return diag_fix(err, "pass the address as --remote_cache, to share results");
+    }
     remote->executor = service_of(remote, store);
     remote->executor.cluster = grpc_store_new(server);
     executor_service_init(&remote->executor);

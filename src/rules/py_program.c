@@ -176,7 +176,11 @@ static bool register_exe(const PyTarget *py, const PyRuntime *runtime, Diag *err
 {
     Launch launch = {"python", runtime->path.len ? runtime->path : STR("python"),
                      .script_suffix = py_builds_zip(py->ctx) ? STR(".zip") : STR("")};
-    if (runtime->file) {
+    if (runtime->missing.len) {
+        Str details;
+        launch.language = "none";
+        str_cut(runtime->missing, '\n', &launch.interpreter, &details);
+    } else if (runtime->file) {
         launch.interpreter = from_runfiles_top(py, runtime->file);
         launch.is_runfile = true;
     }

@@ -10,8 +10,8 @@
 /* clang-format on */
 
 typedef struct {
-    const char *language; /* "bash" or "python" */
-    Str interpreter;      /* a path, or a name on PATH */
+    const char *language; /* "bash", "python", or "none" if there is no interpreter */
+    Str interpreter;      /* a path, a name on PATH, or the reason for "none" */
     bool is_runfile;      /* then the path is from the top of the runfiles */
     Str script_suffix;    /* it runs the file beside it that is named NAME and this */
 } Launch;

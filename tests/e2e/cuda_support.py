@@ -1,7 +1,8 @@
 """Imitations of CUDA installations, with only the files that a search looks at."""
 
 import os
-import sys
+
+from tests import host
 
 # Where each layout has the programs, libdevice, the headers, the libraries, and CUPTI's two.
 LAYOUTS = {
@@ -118,7 +119,7 @@ def machine(ws, **variables):
     return {
         **cleared,
         "PATH": f"{ws.scratch}/bin:/usr/bin:/bin",
-        "PYTHON_BIN_PATH": sys.executable,
+        "PYTHON_BIN_PATH": host.PYTHON,
         "TF_CUDA_PATHS": f"{ws.scratch}/cuda",
         **{name: str(value) for name, value in variables.items()},
     }

@@ -69,6 +69,7 @@ def write(ws, build):
 
 
 def test_attributes_take_what_they_take_in_bazel(ws):
+    ws.plan_for_linux()
     write(
         ws,
         """

@@ -48,6 +48,7 @@ SETTINGS = """
 
 
 def test_conditions_match_as_in_bazel(ws):
+    ws.plan_for_linux()
     build = """
     CONDITIONS = {
         "opt": dict(values = {"compilation_mode": "opt"}),
@@ -183,6 +184,7 @@ def test_transitions_give_bazels_values_and_folders(ws):
 
 
 def test_no_match_says_why_each_condition_fails(ws):
+    ws.plan_for_linux()
     build = """
     config_setting(name = "opt", values = {"compilation_mode": "opt"})
     show(
@@ -216,6 +218,7 @@ def test_no_match_says_why_each_condition_fails(ws):
     ],
 )
 def test_a_faulty_condition_is_refused_at_its_place(ws, build, expected):
+    ws.plan_for_linux()
     ws.write({"defs.bzl": DEFS, "BUILD": f"{SETTINGS}    {build}\n"})
     err = ws.run("build", ":x", code=1).err
     assert expected in err and "BUILD:1" in err

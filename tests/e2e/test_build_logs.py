@@ -6,6 +6,8 @@ import re
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
+from tests import host
+
 PROJECT = {
     "BUILD": """
         genrule(name = "g", srcs = ["in.txt"], outs = ["out put.txt"], cmd = "cp $< '$@'")
@@ -67,6 +69,7 @@ def test_each_event_is_announced_and_each_announced_one_comes(ws):
 
 
 def test_outputs_are_found_through_their_set_and_no_header_is_told(ws):
+    ws.keep_cpu_name()
     stream = events(ws, "build", "--remote_header=key=secret", ":g", code=0)
     (completed,) = (event["completed"] for event in stream if "completed" in event)
     (named,) = (
@@ -85,7 +88,7 @@ def test_the_profile_has_the_phases_and_each_command(ws):
         e["name"]: e for e in json.loads(ws.read("trace.json"))["traceEvents"] if e["ph"] == "X"
     }
     phase, action = spans["Build artifacts"], spans["Executing genrule //:g"]
-    assert action["args"] == {"target": "//:g", "mnemonic": "Genrule", "runner": "sandboxed"}
+    assert action["args"] == {"target": "//:g", "mnemonic": "Genrule", "runner": host.RUNNER}
     assert (
         phase["ts"] <= action["ts"]
         and action["ts"] + action["dur"] <= phase["ts"] + phase["dur"] + 1

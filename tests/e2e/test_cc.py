@@ -1,10 +1,11 @@
 """Building and running C and C++ with the machine's own compilers."""
 
+import re
 import shutil
-import subprocess
 
 import pytest
 
+from tests import host
 from tools.aquery import ActionGraph
 
 SAYS = '#include <stdio.h>\n{includes}\nint main(void) {{ printf("%d\\n", {value}); }}\n'
@@ -15,7 +16,7 @@ def program(value, *headers):
 
 
 def output_of(path):
-    return subprocess.run([path], cwd="/", check=True, capture_output=True, text=True).stdout
+    return host.output_of([path], cwd="/")
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
@@ -31,7 +32,8 @@ def test_a_detected_compiler_builds_static_and_dynamic_programs(ws, compiler):
                 cc_library(name = "two", srcs = ["two.cc"], hdrs = ["two.h"],
                            implementation_deps = [":one"], defines = select({
                                "@rules_cc//cc/compiler:clang": ["FAMILY=20"],
-                               "@rules_cc//cc/compiler:gcc": ["FAMILY=10"]}))
+                               "@rules_cc//cc/compiler:gcc": ["FAMILY=10"],
+                               "@rules_cc//cc/compiler:mingw-gcc": ["FAMILY=30"]}))
                 cc_binary(name = "static", srcs = ["main.c"], deps = [":two"])
                 cc_binary(name = "dynamic", srcs = ["main.c"], deps = [":two"], linkstatic = False)
                 """,
@@ -49,12 +51,13 @@ def test_a_detected_compiler_builds_static_and_dynamic_programs(ws, compiler):
     )
     built = ws.run("build", "//p:all", "//p:static.stripped", env={"CC": compiler})
     assert "WARNING" not in built.err
-    for name in ["static", "dynamic", "static.stripped"]:
-        assert (
-            output_of(ws.root / "bazel-bin/p" / name) == {"gcc": "12\n", "clang": "22\n"}[compiler]
-        )
-    assert b"libp_Slibtwo.so" in (ws.root / "bazel-bin/p/dynamic").read_bytes()
-    assert b"libp_Slibtwo.so" not in (ws.root / "bazel-bin/p/static").read_bytes()
+    static, dynamic = (ws.root / f"bazel-bin/p/{name}{host.EXE}" for name in ["static", "dynamic"])
+    expected = {"gcc": host.pick("12\n", "32\n"), "clang": "22\n"}[compiler]
+    for path in [static, dynamic, static.with_suffix(".stripped")]:
+        assert output_of(path) == expected
+    library = host.pick(rb"libp_Slibtwo\.so", rb"two_\w+\.dll")
+    assert re.search(library, dynamic.read_bytes())
+    assert not re.search(library, static.read_bytes())
 
 
 def test_only_headers_that_were_included_cause_a_compile(ws):
@@ -87,20 +90,21 @@ def test_the_headers_of_implementation_deps_are_not_passed_on(ws):
     )
     failed = ws.run("build", ":m", "--spawn_strategy=local", code=1)
     assert "Compiling m.c" in failed.err
-    assert "secret.h" in failed.err and "undeclared" in failed.err
+    assert "secret.h" in failed.err and host.pick("undeclared", "no declared input") in failed.err
 
 
 def test_shared_and_imported_libraries_load_from_runfiles(ws):
+    ten = host.pick("libten.so", "ten.dll")
     ws.write(
         {
-            "BUILD": """
+            "BUILD": f"""
                 cc_library(name = "count", srcs = ["count.c"])
                 cc_library(name = "twice", srcs = ["twice.c"], deps = [":count"])
                 cc_shared_library(name = "count_so", deps = [":count"])
                 cc_shared_library(name = "twice_so", deps = [":twice"],
                                   dynamic_deps = [":count_so"])
-                cc_binary(name = "libten.so", srcs = ["ten.c"], linkshared = True)
-                cc_import(name = "ten", shared_library = ":libten.so")
+                cc_binary(name = "{ten}", srcs = ["ten.c"], linkshared = True)
+                cc_import(name = "ten", shared_library = ":{ten}")
                 cc_test(name = "t", srcs = ["t.c"], deps = [":twice", ":count", ":ten"],
                         dynamic_deps = [":twice_so"], linkstatic = True)
                 """,
@@ -170,14 +174,15 @@ def test_the_runfiles_library_finds_data_under_test_and_by_itself(ws):
         }
     )
     assert "x[]" in ws.run("test", ":t", "--test_output=all").text
-    assert output_of(ws.root / "bazel-bin/t") == "x[]"
+    assert output_of(ws.root / f"bazel-bin/t{host.EXE}") == "x[]"
 
 
 def test_detection_follows_the_environment_and_explains_a_missing_compiler(ws):
     ws.write({"BUILD": 'cc_library(name = "l", srcs = ["l.cc"])', "l.cc": ""})
+    default = host.pick("-std=c++14", "-std=gnu++14")
     shown = ws.run("aquery", ":l", env={"BAZEL_CXXOPTS": "-std=c++17:-DA=1%:2%"}).out
-    assert "-std=c++17" in shown and "-DA=1:2%" in shown and "-std=c++14" not in shown
-    assert "-std=c++14" in ws.run("aquery", ":l").out
+    assert "-std=c++17" in shown and "-DA=1:2%" in shown and default not in shown
+    assert default in ws.run("aquery", ":l").out
     assert (
         "CC=no-such-cc names no program"
         in ws.run("build", ":l", env={"CC": "no-such-cc"}, code=1).err
@@ -197,7 +202,9 @@ def test_a_long_chain_of_libraries_keeps_its_order(ws):
     graph = ActionGraph(ws.run("aquery", ":m", "--output=jsonproto").out)
     words = [word for action in graph.actions for word in action.arguments]
     assert [w for w in words if w[:3] == "-DD"] == [f"-DD{i}" for i in range(3000)]
-    assert [w for w in words if w[-2:] == ".a"] == [f"l{i}.a" for i in reversed(range(3000))]
+    assert [w for w in words if re.fullmatch(r"l\d+\.a", w)] == [
+        f"l{i}.a" for i in reversed(range(3000))
+    ]
 
 
 MISTAKES = {

@@ -248,6 +248,7 @@ def command_lines(ws, query, *flags):
 
 
 def test_command_lines_and_providers_are_bazels(ws):
+    ws.plan_for_linux()
     ws.write(TOOLCHAINS | TARGETS | RULES)
     ws.write({".bazelrc": "build --nocheck_visibility --notrim_test_configuration --cpu=k8"})
     unix = "--extra_toolchains=//tc:unix"

@@ -6,6 +6,12 @@ from tests.versions import use_version
 from tools.aquery import ActionGraph
 from tools.compare_aquery import commands
 
+
+@pytest.fixture(autouse=True)
+def for_linux(ws):
+    ws.plan_for_linux()
+
+
 SUITE = {
     "BUILD": """
         cc_binary(name = "app", srcs = ["app.c"])

@@ -126,6 +126,7 @@ def shell_commands(ws, *flags):
 
 
 def test_command_lines_and_outputs_are_bazels(ws):
+    ws.plan_for_linux()
     ws.write(TOOLCHAIN | TARGETS)
     plain = "--features=-compiler_param_file"
     ws.agrees(lambda: ws.run("build", "--nobuild", "//app:show").prints())

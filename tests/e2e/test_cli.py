@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from tests import host
+
 GENRULE = 'genrule(name = "g", outs = ["out"], cmd = "echo $(V) >$@")'
 PLAIN = 'genrule(name = "g", outs = ["out"], cmd = "echo hi >$@")'
 
@@ -23,10 +25,15 @@ def info(ws, key, *flags):
     return ws.run("info", key, *flags).out.strip()
 
 
+def shown_bin(ws):
+    """Wine has no junctions, so there `bazel-bin` would lead other programs nowhere."""
+    return info(ws, "bazel-bin") if host.IS_WINDOWS else "bazel-bin"
+
+
 def test_a_second_build_does_no_work(ws):
     ws.write({"BUILD": PLAIN})
     first = ws.run("build", ":g")
-    assert "Target //:g up-to-date:\n  bazel-bin/out\n" in first.err
+    assert f"Target //:g up-to-date:\n  {shown_bin(ws)}/out\n" in first.err
     assert all(work(first))
     assert work(ws.run("build", ":g", "--jobs=1", "-k")) == (0, 0)
 
@@ -36,7 +43,7 @@ def test_going_back_to_earlier_flags_analyses_nothing_and_moves_the_links(ws):
     ws.run("build", "-c", "opt", ":g")
     ws.run("build", "-c", "dbg", ":g")
     assert work(ws.run("build", "-c", "opt", ":g")) == (0, 0)
-    assert os.readlink(ws.root / "bazel-bin") == info(ws, "bazel-bin", "-c", "opt")
+    assert ws.translate(os.readlink(ws.root / "bazel-bin")) == info(ws, "bazel-bin", "-c", "opt")
 
 
 def test_only_the_last_few_plans_are_kept(ws):
@@ -68,14 +75,14 @@ def test_a_failed_analysis_fails_every_time(ws):
 
 def test_relative_patterns_start_from_the_working_directory(ws):
     ws.write({"a/BUILD": PLAIN, "b/BUILD": PLAIN})
-    assert "bazel-bin/a/out" in ws.run("build", ":g", cwd="a").err
-    assert "bazel-bin/b/out" in ws.run("build", ":g", cwd="b").err
+    assert f"{shown_bin(ws)}/a/out" in ws.run("build", ":g", cwd="a").err
+    assert f"{shown_bin(ws)}/b/out" in ws.run("build", ":g", cwd="b").err
 
 
 def links(ws):
     base = info(ws, "output_base")
     return {
-        path.name: os.readlink(path).replace(base, "BASE")
+        path.name: ws.translate(os.readlink(path)).replace(base, "BASE")
         for path in sorted(ws.root.iterdir())
         if path.is_symlink()
     }
@@ -118,7 +125,8 @@ def test_the_default_output_base_is_thymes_own(ws):
     ws.tool = ws.tool[:1]
     env = {"HOME": str(ws.scratch), "USER": "ann", "XDG_CACHE_HOME": "", "TEST_TMPDIR": ""}
     base = ws.run("info", "output_base", env=env).out
-    assert re.fullmatch(rf"{ws.scratch}/\.cache/thyme/_bazel_ann/[0-9a-f]{{32}}\n", base)
+    below = host.pick(r"\.cache/thyme/_bazel_ann/[0-9a-f]{32}", "_thyme/[0-9a-f]{10}")
+    assert re.fullmatch(f"{ws.scratch}/{below}\n", base)
 
 
 def test_exit_codes_are_those_of_bazel(ws):
@@ -172,11 +180,11 @@ def test_rc_lines_apply_in_the_order_of_bazel(ws):
                     build_setting = config.string_list(flag = True, repeatable = True),
                 )
             """,
-            ".bazelrc": """
+            ".bazelrc": f"""
                 build --//:s=build --enable_platform_specific_config --config=a --//:s=after
                 common --//:s=common --script_path=unused
                 always --//:s=always
-                build:linux --//:s=linux
+                build:{host.OS} --//:s=linux
                 build:a --//:s=a --config=b
                 common:b --//:s='b # kept' # dropped
                 build --flag_alias=short=//:s
@@ -223,8 +231,7 @@ def test_the_era_is_what_scripts_read_as_the_version(ws):
     assert "[moving-era]" in ws.run("build", env={"USE_BAZEL_VERSION": "latest"}).err
 
     assert ws.run("--version").out.startswith("thyme 0.")
-    (ws.scratch / "bazel").symlink_to(ws.tool[0])
-    ws.tool[0] = ws.scratch / "bazel"
+    ws.tool[0] = host.as_bazel(ws.scratch)
     assert ws.run("--version").out == "bazel 6.5.0\n"
     ws.run("build", ":g")
 
@@ -239,7 +246,8 @@ def test_another_program_does_not_trust_the_stored_plan(ws):
 def test_commands_outside_a_workspace(ws):
     ws.write({"BUILD": PLAIN})
     ws.run("build", ":g")
-    assert "inside-output-base" in ws.run("build", ":g", cwd="bazel-ws", code=2).err
+    inside = host.pick("bazel-ws", info(ws, "execution_root"))
+    assert "inside-output-base" in ws.run("build", ":g", cwd=inside, code=2).err
     assert "no-workspace" in ws.run("build", ":g", cwd="..", code=2).err
     assert "Commands:" in ws.run(cwd="..").out
     ws.run("shutdown", cwd="..")
@@ -255,5 +263,5 @@ def test_help_describes_flags(ws):
 
 def test_an_answer_that_cannot_be_written_is_an_error(ws):
     with open("/dev/full", "w") as full:
-        done = subprocess.run([*ws.tool, "version"], stdout=full, stderr=subprocess.PIPE)
+        done = subprocess.run(ws.command("version"), stdout=full, stderr=subprocess.PIPE)
     assert done.returncode == 36

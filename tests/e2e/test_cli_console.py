@@ -10,6 +10,8 @@ import subprocess
 import termios
 import time
 
+from tests import host
+
 NOISY = """
     [genrule(
         name = name,
@@ -39,11 +41,14 @@ def test_filters_hide_what_they_name(ws):
 
 
 def test_a_printed_command_can_be_pasted(ws):
+    ws.keep_cpu_name()
     ws.write({"BUILD": NOISY})
     err = ws.run("build", ":bad", "-s", "--verbose_failures", "--spawn_strategy=local", code=1).err
     commands = re.findall(r"^\(cd .*?'\)$", err, re.MULTILINE | re.DOTALL)
     assert len(commands) == 2
     for command in commands:
+        if host.IS_WINDOWS:  # Linux's Bash is what stands behind that name
+            command = re.sub(r"\S+/bash\.exe", "/bin/bash", command)
         done = subprocess.run(["bash", "-c", command], capture_output=True, text=True)
         assert (done.returncode, done.stdout) == (3, "it's broken")
     assert "it's broken\nTarget //:bad failed to build\n" in err

@@ -1,7 +1,8 @@
 """What `test` prints and returns, and how `run` starts a program."""
 
 import re
-import subprocess
+
+from tests import host
 
 TESTS = {
     "BUILD": """
@@ -75,6 +76,7 @@ ENV = {"YOURS": "kept", "RUNFILES_DIR": "/of/another/program"}
 
 
 def test_run_starts_the_program_as_bazel_does(ws):
+    ws.plan_for_linux()
     ws.write(PROGRAM)
     ws.agrees(lambda: ws.run("run", ":p", "--", *ARGUMENTS, cwd="pkg", env=ENV, code=42).out)
 
@@ -82,9 +84,10 @@ def test_run_starts_the_program_as_bazel_does(ws):
 def test_a_written_script_does_what_run_does(ws):
     ws.write(PROGRAM)
     expected = ws.run("run", "//pkg:p", "--", *ARGUMENTS, "last", env=ENV, code=42).out
-    assert ws.run("run", "//pkg:p", "--script_path=go.sh", "--", *ARGUMENTS).out == ""
-    done = subprocess.run([ws.root / "go.sh", "last"], env=ENV, capture_output=True, text=True)
-    assert (done.returncode, done.stdout) == (42, expected)
+    script = ws.root / host.pick("go.sh", "go.bat")
+    assert ws.run("run", "//pkg:p", f"--script_path={script.name}", "--", *ARGUMENTS).out == ""
+    done = host.run([*host.pick([], ["cmd", "/c"]), host.spelled(script), "last"], env=ENV)
+    assert (done.returncode, ws.translate(done.stdout)) == (42, expected)
 
 
 def test_the_program_may_build_in_its_own_workspace(ws):

@@ -2,8 +2,11 @@ import json
 import subprocess
 from pathlib import Path
 
+from tests import host
+
 
 def test_entries_compile_with_clang_and_nothing_else_is_built(ws):
+    ws.keep_cpu_name()
     ws.write(
         {
             "BUILD": """
@@ -19,9 +22,10 @@ def test_entries_compile_with_clang_and_nothing_else_is_built(ws):
     ws.run("compdb")
     entries = json.loads(ws.read("compile_commands.json"))
     assert sorted(Path(e["file"]) for e in entries) == [ws.root / "app.c", ws.root / "the lib.cc"]
-    assert not (ws.root / "bazel-bin" / "app").exists()
+    assert not (ws.root / f"bazel-bin/app{host.EXE}").exists()
+    target = host.pick([], ["--target=x86_64-w64-mingw32"])
     for entry in entries:
-        argv = ["clang", "-fsyntax-only", *entry["arguments"][1:], "-MF", "/dev/null"]
+        argv = ["clang", *target, "-fsyntax-only", *entry["arguments"][1:], "-MF", "/dev/null"]
         subprocess.run(argv, cwd=entry["directory"], check=True)
 
     assert json.loads(ws.run("compdb", "--json").out) == entries

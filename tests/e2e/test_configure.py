@@ -5,10 +5,10 @@ import os
 import pty
 import shutil
 import subprocess
-import sys
 
 import pytest
 
+from tests import host
 from tests.e2e.cuda_support import LAYOUTS, cudnn, defines, machine, nccl, put, shared, toolkit
 
 RC = ".configure.bazelrc"
@@ -24,7 +24,7 @@ seen = repository_rule(_impl, environ = ["NCCL_HDR_PATH"])
 @pytest.fixture(autouse=True)
 def imported(ws):
     ws.write({".bazelrc": f"try-import %workspace%/{RC}\n"})
-    put(ws.scratch / "bin/nvidia-smi", "#!/bin/sh\nexit 9\n")
+    host.program(ws.scratch / "bin/nvidia-smi", "#!/bin/sh\nexit 9\n")
 
 
 def configure(ws, *args, code=0, **variables):
@@ -45,8 +45,8 @@ def value(result, name):
 def test_a_machine_without_cuda_gets_its_python_compiler_and_cpu(ws):
     run = ws.run("configure", env=machine(ws))
     rows = {line.split()[0]: line for line in run.out.splitlines()}
-    assert "{}.{}.{}".format(*sys.version_info) in rows["Python"]
-    gcc = subprocess.check_output(["/usr/bin/gcc", "-dumpfullversion"], text=True).strip()
+    assert "{}.{}.{}".format(*host.PYTHON_VERSION) in rows["Python"]
+    gcc = host.output_of([host.GCC, "-dumpfullversion", "-dumpversion"]).strip()
     assert f"GCC {gcc}" in rows["Compiler"]
     with open("/proc/cpuinfo") as info:
         assert ("avx2" in info.read().split()) == ("avx2" in rows["CPU"].split())
@@ -55,11 +55,11 @@ def test_a_machine_without_cuda_gets_its_python_compiler_and_cpu(ws):
 
 
 def test_the_python_that_was_named_runs_programs(ws):
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", ws.scratch / "e v"], check=True)
+    python = host.venv(ws.scratch / "e v")
     ws.write({"BUILD": 'py_binary(name = "p", srcs = ["p.py"])'})
     ws.write({"p.py": "import sys\nprint(sys.prefix)"})
-    configure(ws, "--python=../e v/bin/python")
-    assert ws.run("run", ":p").out == f"{ws.scratch}/e v\n"
+    configure(ws, f"--python=../{python.relative_to(ws.scratch)}")
+    assert ws.run("run", ":p").out == host.spelled(ws.scratch / "e v") + "\n"
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -76,12 +76,11 @@ def test_a_toolkit_is_found_in_each_layout(ws, layout):
 
 
 def test_pips_wheels_are_found_through_python(ws):
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", ws.scratch / "env"], check=True)
-    (site,) = ws.scratch.glob("env/lib/*/site-packages")
+    python = host.venv(ws.scratch / "env")
+    (site,) = ws.scratch.glob(host.pick("env/lib/*/site-packages", "env/Lib/site-packages"))
     toolkit(site / "nvidia/cu13", "13.2", "pip")
     put(site / "nvidia/nccl/include/nccl.h", defines("NCCL", "2.27.5"))
     put(site / "nvidia/nccl/lib/libnccl.so.2", "NCCL version %d\0NCCL version 2.27.5+cuda13.0")
-    python = ws.scratch / "env/bin/python"
     result = configure(ws, TF_CUDA_PATHS="", TF_CUDA_VERSION="13.2", PYTHON_BIN_PATH=python)
     assert value(result, "CUDA_TOOLKIT_PATH") == f"{site}/nvidia/cu13"
     assert value(result, "NCCL_HDR_PATH") == f"{site}/nvidia/nccl/include"
@@ -191,11 +190,11 @@ def test_capabilities_default_to_the_gpus_and_else_to_the_toolkits(ws, release):
     toolkit(ws.scratch / "cuda", release)
     name = "TF_CUDA_COMPUTE_CAPABILITIES"
     assert value(configure(ws), name) == "sm_50,sm_75,sm_80,compute_90"
-    put(ws.scratch / "bin/nvidia-smi", "#!/bin/sh\nprintf '8.0\\n7.5\\n8.0\\n'\n")
+    host.program(ws.scratch / "bin/nvidia-smi", "#!/bin/sh\nprintf '8.0\\n7.5\\n8.0\\n'\n")
     assert value(configure(ws), name) == "7.5,8.0"
     result = configure(ws, "--cuda_capabilities=sm_90a, compute_80")
     assert value(result, name) == "sm_90a,compute_80"
-    put(ws.scratch / "bin/nvidia-smi", "#!/bin/sh\necho 12.0\n")
+    host.program(ws.scratch / "bin/nvidia-smi", "#!/bin/sh\necho 12.0\n")
     assert "GPU" in only_finding(configure(ws, code=1), "compute-capability-unsupported")
 
 
@@ -204,7 +203,7 @@ def test_a_host_compiler_within_the_toolkits_bounds_is_chosen(ws):
     text = only_finding(configure(ws, "--cuda", code=1), "cuda-host-compiler")
     assert "up to 8" in text and "g++-8" in text and f"{root}/include/crt/host_config.h" in text
 
-    older = put(ws.scratch / "bin/gcc-7", "#!/bin/sh\necho '#define __GNUC__ 7'\n")
+    older = host.program(ws.scratch / "bin/gcc-7", "#!/bin/sh\necho '#define __GNUC__ 7'\n")
     assert value(configure(ws, "--cuda"), "GCC_HOST_COMPILER_PATH") == str(older)
     result = configure(ws, "--cuda", "--cuda_host_compiler=gcc", code=1)
     assert f"GCC_HOST_COMPILER_PATH={older}" in only_finding(result, "cuda-host-compiler")

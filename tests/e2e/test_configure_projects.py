@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests import host
 from tests.e2e.cuda_support import cudnn, machine, nccl, put, toolkit
 from tests.e2e.test_configure import configure, only_finding, value
 
@@ -51,7 +52,7 @@ def project(ws, rule, nccl_rule="find_cuda_config = None"):
             "third_party/nccl/nccl_configure.bzl": nccl_rule,
         }
     )
-    put(ws.scratch / "bin/nvidia-smi", "#!/bin/sh\nexit 9\n")
+    host.program(ws.scratch / "bin/nvidia-smi", "#!/bin/sh\nexit 9\n")
 
 
 def whole_toolkit(ws, release="10.0", layout="installer", cudnn_version="7.6.5"):

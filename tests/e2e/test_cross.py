@@ -2,6 +2,8 @@
 
 import os
 
+from tests import host
+
 WINDOWS = "--platforms=@bazel_tools//cross:windows_x86_64"
 
 SHOW = {
@@ -35,22 +37,27 @@ SHOW = {
 
 
 def test_the_cpu_follows_the_platform_unless_it_is_given(ws):
+    ws.keep_cpu_name()
     ws.write(SHOW)
     assert ws.run("build", WINDOWS, ":top", ":user").prints() == [
         "moved aarch64 bazel-out/aarch64-fastbuild",
-        "tool k8 bazel-out/k8-opt-exec",
+        f"tool {host.CPU} bazel-out/{host.CPU}-opt-exec",
         "top x64_windows bazel-out/x64_windows-fastbuild/bin",
     ]
     assert "/x64_windows-fastbuild/" in ws.run("info", WINDOWS, "bazel-bin").out
     given = ws.run("build", WINDOWS, "--cpu=mine", ":top", ":user").prints()
-    assert [line.split()[1] for line in given] == ["mine", "k8", "mine"]
-    assert ws.run("build", "--platforms=//:odd", ":top").prints()[0].startswith("top k8 ")
+    assert [line.split()[1] for line in given] == ["mine", host.CPU, "mine"]
+    assert ws.run("build", "--platforms=//:odd", ":top").prints()[0].startswith(f"top {host.CPU} ")
 
 
 def test_running_for_another_machine_names_the_emulator(ws):
     ws.write({"BUILD": 'sh_test(name = "t", srcs = ["t.sh"])', "t.sh": "#!/bin/sh"})
     test = ["test", "--platforms=@bazel_tools//cross:linux_aarch64", ":t"]
-    assert "--run_under='qemu-aarch64 -L /usr/aarch64-linux-gnu'" in ws.run(*test).err
+    ws.lend("env")
+    advice = "--run_under='qemu-aarch64 -L /usr/aarch64-linux-gnu'"
+    warned = ws.run(*test).err
+    assert "[foreign-target]" in warned
+    assert (advice in warned) != host.IS_WINDOWS  # qemu runs no Linux program on Windows
     assert "[foreign-target]" not in ws.run(*test, "--run_under=env").err
     assert "[foreign-target]" not in ws.run("test", ":t").err
 
@@ -67,23 +74,20 @@ def test_a_plain_build_looks_for_no_other_compiler(ws):
     ws.write(LIBRARY)
     ws.run("build", "--nobuild", ":l")
     made = {name for name in repositories(ws) if "." not in name}
-    assert made == {"local_config_cc_toolchains"}
+    assert made == {"local_config_cc_toolchains", *host.pick([], ["local_config_cc_mingw"])}
 
 
 def test_a_compiler_is_missed_by_name_and_noticed_once_installed(ws):
     ws.write(LIBRARY)
     tools = ws.scratch / "bin"
     tools.mkdir()
-    only = f"--repo_env=PATH={tools}"
+    only = f"--repo_env=PATH={host.spelled(tools)}"
     err = ws.run("build", WINDOWS, only, ":l", code=1).err
-    assert "[no-toolchain]" in err and "g++-mingw-w64-x86-64-posix" in err
+    on_linux = ["[no-toolchain]", "g++-mingw-w64-x86-64-posix"]
+    assert all(part in err for part in host.pick(on_linux, ["neither Visual C++ nor MinGW"]))
 
-    ws.write({
-        tools / "x86_64-w64-mingw32-gcc": """
-            #!/bin/sh
-            printf '#include <...> search starts here:\\r\\n /mingw\\r\\nEnd of search list.' >&2
-            """,
-    })  # fmt: skip
+    listing = "#include <...> search starts here:\\r\\n /mingw\\r\\nEnd of search list."
+    host.program(tools / "x86_64-w64-mingw32-gcc", f"#!/bin/sh\nprintf '{listing}' >&2")
     planned = ws.run("aquery", WINDOWS, only, ":l").out
     assert f"{tools}/x86_64-w64-mingw32-gcc" in planned
     assert f"{tools}/x86_64-w64-mingw32-ar" in planned

@@ -8,6 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from cache_support import LIST, PROJECT, processes
 
+from tests import host
+
+# On Windows the launcher of the test is compiled and linked too.
+TO_TEST = host.pick(4, 6)
+
 
 @pytest.fixture
 def cache(ws):
@@ -21,12 +26,12 @@ def size_of(cache):
 
 def test_a_checkout_in_another_folder_gets_every_result(ws, cache):
     ws.write(PROJECT)
-    assert processes(ws.run("test", ":check")) == {"sandboxed": 4}
+    assert processes(ws.run("test", ":check")) == {host.RUNNER: TO_TEST}
     ws.root = shutil.copytree(
         ws.root, ws.scratch / "other", ignore=lambda *_: ["bazel-ws"], symlinks=True
     )
     again = ws.run("test", ":check")
-    assert processes(again) == {"disk cache hit": 4}
+    assert processes(again) == {"disk cache hit": TO_TEST}
     assert "shouting" in again.err and "(cached) PASSED" in again.text
     assert ws.read("bazel-bin/list.txt") == LIST
     assert (ws.root / "bazel-bin/tree/c d").is_dir()
@@ -46,7 +51,7 @@ def test_the_layout_is_bazels(ws, cache):
 
 def test_going_back_to_an_earlier_input_is_a_hit(ws, cache):
     ws.write(PROJECT)
-    for text, kind in [("a\n", "sandboxed"), ("b\n", "sandboxed"), ("a\n", "disk cache hit")]:
+    for text, kind in [("a\n", host.RUNNER), ("b\n", host.RUNNER), ("a\n", "disk cache hit")]:
         ws.write({"in.txt": text})
         assert processes(ws.run("build", ":upper")) == {kind: 1}
         assert ws.read("bazel-bin/upper.txt") == text.upper()
@@ -65,10 +70,10 @@ def test_tags(ws, cache, tag, is_kept):
 def test_failures_are_not_kept_and_a_test_can_be_made_to_run(ws, cache):
     ws.write({**PROJECT, "check.sh": "#!/bin/sh\nexit 1\n"})
     ws.run("test", ":check", code=3)
-    assert processes(ws.run("test", ":check", code=3)) == {"sandboxed": 1}
+    assert processes(ws.run("test", ":check", code=3)) == {host.RUNNER: 1}
     ws.write(PROJECT)
     ws.run("test", ":check")
-    assert processes(ws.run("test", "--nocache_test_results", ":check")) == {"sandboxed": 1}
+    assert processes(ws.run("test", "--nocache_test_results", ":check")) == {host.RUNNER: 1}
 
 
 def test_an_emptied_entry_does_not_pass_for_a_test(ws, cache):
@@ -78,15 +83,15 @@ def test_an_emptied_entry_does_not_pass_for_a_test(ws, cache):
         entry.write_bytes(b"")
     ws.run("clean")
     again = ws.run("test", ":check")
-    assert processes(again) == {"sandboxed": 4} and "cache-entry-damaged" in again.err
+    assert processes(again) == {host.RUNNER: TO_TEST} and "cache-entry-damaged" in again.err
 
 
 def test_a_result_from_other_system_headers_is_not_used(ws, cache):
     include = ws.scratch / "include"
     include.mkdir()
-    compiler = ws.scratch / "cc"
-    compiler.write_text(f'#!/bin/sh\nexec gcc -isystem {include} "$@"\n')
-    compiler.chmod(0o755)
+    wrapper = f"#!/bin/sh\nPATH=$PATH:{os.path.dirname(host.GCC)}\n"
+    wrapper += f'exec {host.GCC} -isystem {include} "$@"\n'
+    compiler = host.program(ws.scratch / "cc", wrapper)
     ws.write(
         {
             "BUILD": 'cc_binary(name = "m", srcs = ["m.c"])',

@@ -1,10 +1,10 @@
 """`thyme doctor` on CUDA's variables, with imitated toolkits, and on old TensorFlow's Python."""
 
 import shlex
-import sys
 
 import pytest
 
+from tests import host
 from tests.e2e import cuda_support as fake
 from tests.e2e.findings_support import cure, doctor, names, only, words
 
@@ -89,8 +89,8 @@ def python_without(ws, *modules):
     """A Python in which those modules do not import, and others are empty."""
     for name in ("distutils", "numpy", "pipes"):
         fake.put(ws.scratch / f"site/{name}.py", "raise ImportError" if name in modules else "")
-    script = f'#!/bin/sh\nPYTHONPATH={ws.scratch}/site exec {sys.executable} -S "$@"\n'
-    return fake.put(ws.scratch / "bin/python", script)
+    script = f'#!/bin/sh\nPYTHONPATH={ws.scratch}/site exec {host.PYTHON} -S "$@"\n'
+    return host.program(ws.scratch / "bin/python", script)
 
 
 def test_a_python_that_lacks_what_the_rules_import(ws):

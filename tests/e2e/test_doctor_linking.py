@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests import host
 from tests.conftest import ROOT
 from tests.e2e.findings_support import compile_to, cure, doctor, only, words
 
@@ -29,7 +30,7 @@ APP = 'cc_binary(name = "app", srcs = ["main.cc"], deps = [":store"])\n'
 
 
 def prebuild(path, source, abi):
-    how = {"compiler": "g++", "language": "c++"}
+    how = {"compiler": host.pick("g++", "x86_64-w64-mingw32-g++-posix"), "language": "c++"}
     if path.suffix != ".a":
         compile_to(path, source, MACRO + str(abi), "-shared", **how)
         return
@@ -176,11 +177,9 @@ OPS = """
 
 
 def registered(ws):
-    code = "import ctypes as c; print(c.c_int.in_dll(c.CDLL('bazel-bin/ops.so'), 'count').value)"
+    code = "import ctypes as c; print(c.c_int.in_dll(c.CDLL('./bazel-bin/ops.so'), 'count').value)"
     ws.run("build", ":ops.so")
-    return int(
-        subprocess.run(["python3", "-c", code], cwd=ws.root, capture_output=True, check=True).stdout
-    )
+    return int(host.output_of([host.PYTHON, "-c", code], cwd=ws.root))
 
 
 @pytest.mark.parametrize("opening", ["cc_library(", "cc_library(\n    "])

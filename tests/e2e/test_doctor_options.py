@@ -3,15 +3,16 @@
 A test of a fault pastes the printed fix, and then wants no finding and a build that succeeds.
 """
 
+import filecmp
 import json
 import os
 import platform
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
+from tests import host
 from tests.conftest import THYME
 from tests.e2e.findings_support import cure, doctor, names, needs_mingw, only, words
 from tests.e2e.test_cc_windows import TOOLCHAIN
@@ -119,7 +120,7 @@ def test_a_flag_that_came_after_the_era(ws):
 def test_all_faults_show_in_one_run_although_analysis_fails(ws):
     rc = "build --config=absent --jobs=many --copt=-fno-such-thing\ntest --nonsense"
     ws.write({"BUILD": 'cc_library(name = "a", deps = [":gone"])', "b/BUILD": "(", ".bazelrc": rc})
-    found = doctor(ws)
+    found = doctor(ws, env=host.pick({}, {"CC": "gcc"}))  # no compiler is Windows' own
     assert {"undefined-config", "unknown-flag", "compiler-flag"} < {f["name"] for f in found}
     assert {
         Path(f["place"]["file"]).relative_to(ws.root).as_posix() for f in found if f["place"]
@@ -180,14 +181,20 @@ def test_a_pin_outside_the_bounds(ws, file, text):
     ["echo 'bazel 5.3.1- (@non-git)'", "test $1 = --batch && echo 'Build label: 0.16.0'"],
 )
 def test_an_installed_bazel_outside_the_bounds(ws, script):
-    ws.write({**NOTHING, "configure.py": BOUNDS, "bin/bazel": f"#!/bin/sh\n{script}\n"})
+    ws.write({**NOTHING, "configure.py": BOUNDS})
+    host.program(ws.root / "bin/bazel", f"#!/bin/sh\n{script}\n")
     env = {"PATH": f"{ws.root}/bin:{os.environ['PATH']}", "HOME": str(ws.scratch)}
+    if host.IS_WINDOWS:
+        ws.tool[0] = shutil.copy(THYME, ws.scratch)  # the fix writes beside it
     fix = only(doctor(ws, env=env), "installed-bazel", "warning")["fix"]["paste"]
-    shell = subprocess.run(
-        ["bash", "-c", fix + '; echo "$PATH"'], env=env, capture_output=True, check=True
+    ws.write({"fix.bat": f"@{fix}\r\n@echo %PATH%\r\n"})
+    shell = host.pick(
+        ["bash", "-c", fix + '; echo "$PATH"'], ["C:/windows/system32/cmd.exe", "/c", "fix.bat"]
     )
-    env["PATH"] = shell.stdout.decode().strip()
-    assert Path(shutil.which("bazel", path=env["PATH"])).samefile(THYME)
+    shown = host.output_of(shell, cwd=ws.root, env=env).splitlines()[-1]
+    env["PATH"] = host.pick(shown, shown.replace("\\", "/").replace("Z:", "").replace(";", ":"))
+    found = shutil.which(f"bazel{host.EXE}", path=env["PATH"])
+    assert filecmp.cmp(found, THYME, shallow=False)
     assert doctor(ws, env=env) == []
 
 

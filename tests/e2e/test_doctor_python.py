@@ -5,43 +5,52 @@ import zipfile
 
 import pytest
 
+from tests import host
 from tests.conftest import ROOT
 from tests.e2e.findings_support import compile_to, cure, doctor, names, needs_mingw, only, words
 
 WINDOWS = "--platforms=@bazel_tools//cross:windows_x86_64"
+LINUX = ["@platforms//os:linux", "@platforms//cpu:x86_64"]
+SO = host.pick(".so", ".pyd")
 INIT = "// PyInit_old\nvoid *PyInit_fast(void) { return 0; }\n"
 
 
+def library(name, more='srcs = ["m.c"]'):
+    """As in Bazel, only a copy can be named NAME.pyd."""
+    built = name.replace(".pyd", ".dll")
+    copy = f'genrule(name = "pyd", srcs = ["{built}"], outs = ["{name}"], cmd = "cp $< $@")\n'
+    return f'cc_binary(name = "{built}", {more}, linkshared = True)\n' + copy * (built != name)
+
+
 def extension(ws, name, more=""):
-    build = f'cc_binary(name = "{name}", srcs = ["m.c"], linkshared = True)\n{more}'
-    ws.write({"BUILD": build, "m.c": INIT})
+    ws.write({"BUILD": library(name) + more, "m.c": INIT})
 
 
 def test_a_module_of_another_name_than_its_file(ws):
-    extension(ws, "quick.so")
+    extension(ws, f"quick{SO}")
     finding = only(doctor(ws), "extension-init")
     assert finding["fix"]["paste"] == "void *PyInit_quick(void) { return 0; }"
     cure(ws, finding)
-    ws.run("audit", "bazel-bin/quick.so")
+    ws.run("audit", f"bazel-bin/quick{SO}")
 
 
 @pytest.mark.parametrize(
     ("name", "more"),
     [
         ("fast.so", ""),
-        ("fast.abi3.so", ""),
+        (host.pick("fast.abi3.so", "fast.cp311-win_amd64.pyd"), ""),
         ("core", 'genrule(name = "g", srcs = ["core"], outs = ["fast.so"], cmd = "cp $< $@")'),
         ("raw.so", 'genrule(name = "g", srcs = ["raw.so"], outs = ["fast.so"], cmd = "cp $< $@")'),
         ("core.so", 'cc_binary(name = "other.so", srcs = ["core.so"], linkshared = True)'),
     ],
 )
 def test_extensions_that_are_sound(ws, name, more):
-    extension(ws, name, more)
+    extension(ws, name if more else name.replace(".so", SO), more.replace("fast.so", f"fast{SO}"))
     assert doctor(ws) == []
 
 
 def test_a_module_name_that_a_macro_gives_is_not_judged(ws):
-    build = 'cc_binary(name = "a.so", srcs = ["m.cc"], linkshared = True, copts = ["-Dname=a"])'
+    build = library(f"a{SO}", 'srcs = ["m.cc"], copts = ["-Dname=a"]')
     for name in ("name", "EXTENSION_NAME"):
         ws.write({"BUILD": build, "m.cc": f"PYBIND11_MODULE({name}, m) {{}}"})
         assert doctor(ws) == []
@@ -49,13 +58,17 @@ def test_a_module_name_that_a_macro_gives_is_not_judged(ws):
 
 def test_a_target_with_no_suffix_gets_the_name_of_a_library(ws):
     extension(ws, "fast")
-    assert "name the file fast.so" in only(doctor(ws), "extension-init", "warning")["fix"]["text"]
+    if host.IS_WINDOWS:
+        assert "will not import fast.dll" in only(doctor(ws), "extension-suffix")["message"]
+    else:
+        finding = only(doctor(ws), "extension-init", "warning")
+        assert "name the file fast.so" in finding["fix"]["text"]
 
 
-def test_a_suffix_of_windows_on_linux(ws):
+def test_a_dll_gets_the_suffix_of_an_extension(ws):
     extension(ws, "fast.dll")
     cure(ws, only(doctor(ws), "extension-suffix"))
-    ws.run("audit", "bazel-bin/fast.so")
+    ws.run("audit", f"bazel-bin/fast{SO}")
 
 
 @needs_mingw
@@ -69,10 +82,12 @@ def test_a_suffix_that_windows_does_not_import(ws, name, severity):
 def test_a_prebuilt_extension_for_another_system(ws):
     compile_to(ws.root / "fast.so", INIT, "-shared")
     ws.write({"BUILD": 'filegroup(name = "a", srcs = glob(["*.so"]))'})
-    assert doctor(ws) == []
+    ws.write({"linux/BUILD": f'platform(name = "linux", constraint_values = {LINUX})'})
+    for_linux = host.pick([], ["--platforms=//linux"])
+    assert doctor(ws, *for_linux) == []
     assert "ELF" in words(only(doctor(ws, WINDOWS), "wrong-platform"))
     (ws.root / "fast.so").rename(ws.root / "quick.so")
-    only(doctor(ws), "extension-init")
+    only(doctor(ws, *for_linux), "extension-init")
 
 
 def project(*requirements):
@@ -144,8 +159,8 @@ def test_the_installed_tensorflow_of_a_custom_op(ws):
 
 
 def test_targets_and_flags_of_tool_thyme_are_the_default(ws):
-    extension(ws, "fast.so", 'cc_library(name = "broken", deps = [":gone"])')
-    settings = '[tool.thyme]\ntargets = ["//:fast.so"]\nflags = ["--copt=-fnonsense"]\n'
+    extension(ws, f"fast{SO}", 'cc_library(name = "broken", deps = [":gone"])')
+    settings = f'[tool.thyme]\ntargets = ["//:fast{SO}"]\nflags = ["--copt=-fnonsense"]\n'
     ws.write({"pyproject.toml": '[project]\nname = "p"\nversion = "1"\n' + settings})
     only(doctor(ws), "compiler-flag")
 
@@ -180,6 +195,7 @@ def test_a_requirement_with_no_wheel_for_windows(ws):
 
 @pytest.mark.parametrize("name", ["spelling", "wordcount"])
 def test_the_examples_have_no_finding(ws, name):
+    ws.lend("protoc")
     ws.root = ws.scratch / name
     shutil.copytree(
         ROOT / "examples" / name, ws.root, ignore=shutil.ignore_patterns("bazel-*", "dist")

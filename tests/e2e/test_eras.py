@@ -1,9 +1,8 @@
 """What surrounds the era table. Its rows are tested in tests/eras/."""
 
-import subprocess
-import sys
 import tarfile
 
+from tests import host
 from tests.versions import use_version
 
 OLD_MACRO = {
@@ -58,14 +57,17 @@ def test_a_configure_script_reads_the_version_that_it_asks_for(ws):
         print(subprocess.check_output(["bazel", "--batch", "--bazelrc=/dev/null", "version"]))
         """
     ws.write({"configure.py": script})
-    (ws.scratch / "bazel").symlink_to(ws.tool[0])
-    argv, env = [sys.executable, "configure.py"], {"PATH": str(ws.scratch)}
-    assert "Build label: 0.26.1" in subprocess.check_output(argv, cwd=ws.root, env=env, text=True)
+    host.as_bazel(ws.scratch)
+    argv, env = [host.PYTHON, "configure.py"], {"PATH": ws.scratch}
+    assert "Build label: 0.26.1" in host.output_of(argv, cwd=ws.root, env=env)
 
 
 def test_old_eras_build_tools_for_the_host_unless_told_not_to(ws):
     ws.write({"BUILD": TOOL_AND_USER, ".bazelversion": "0.24.1"})
-    assert "bazel-genfiles/g.txt" in ws.run("build", ":g").err
+    assert (
+        host.pick("bazel-genfiles/g.txt", "/k8-fastbuild/genfiles/g.txt")
+        in ws.run("build", ":g").err
+    )
     assert ws.read("bazel-genfiles/g.txt") == "bazel-out/host/genfiles/tool.txt\n"
     ws.run("build", ":g", "--distinct_host_configuration=false")
     assert ws.read("bazel-genfiles/g.txt") == "bazel-out/k8-fastbuild/genfiles/tool.txt\n"
@@ -87,7 +89,7 @@ def test_a_python_rule_takes_the_old_field_of_a_starlark_rule(ws):
         """
     ws.write({"old.bzl": rule, "BUILD": build, "lib.py": "WORD = 'found'"})
     ws.write({"app.py": "import lib\nprint(lib.WORD)"})
-    assert ws.run("run", "--era=0.24", f"--python_path={sys.executable}", ":app").out == "found\n"
+    assert ws.run("run", "--era=0.24", f"--python_path={host.PYTHON}", ":app").out == "found\n"
 
 
 def test_a_repository_of_the_file_that_the_era_does_not_read_is_explained(ws):

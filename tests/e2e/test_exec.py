@@ -9,6 +9,8 @@ import time
 
 import pytest
 
+from tests import host
+
 RULES = """
 def _tree(ctx):
     out = ctx.actions.declare_directory(ctx.label.name)
@@ -106,6 +108,7 @@ def test_an_incremental_build_equals_a_clean_one(ws, seed):
 
 
 def test_a_runfiles_tree_is_that_of_bazel(ws):
+    ws.plan_for_linux()
     ws.write(
         {
             "WORKSPACE": 'workspace(name = "top")\nlocal_repository(name = "r", path = "r")',
@@ -128,9 +131,11 @@ def test_a_runfiles_tree_is_that_of_bazel(ws):
         return [line for line in lines if not line.startswith("_repo_mapping")]
 
     manifest = ws.read("bazel-bin/p/x.runfiles_manifest").replace(base, "BASE")
+    if host.IS_WINDOWS:  # with no junctions under Wine, it names the folder itself
+        manifest = manifest.replace(f"{ws.root}/r/", "BASE/external/r/")
     ws.agrees(lambda: without_mapping(sorted(str(p.relative_to(top)) for p in top.rglob("*"))))
     ws.agrees(lambda: without_mapping(manifest.split("\n")))
-    assert (top / "MANIFEST").read_text() == ws.read("bazel-bin/p/x.runfiles_manifest")
+    assert ws.read(top / "MANIFEST") == ws.read("bazel-bin/p/x.runfiles_manifest")
 
 
 def test_runfiles_are_linked_only_for_what_runs_if_so_asked(ws):
@@ -142,7 +147,7 @@ def test_runfiles_are_linked_only_for_what_runs_if_so_asked(ws):
         }
     )
     ws.run("build", "--nobuild_runfile_links", ":x")
-    assert os.listdir(ws.root / "bazel-bin/x.runfiles") == ["MANIFEST"]
+    assert os.listdir(ws.root / f"bazel-bin/x{host.EXE}.runfiles") == ["MANIFEST"]
     assert ws.run("run", "--nobuild_runfile_links", ":x").out == "text"
 
 
@@ -164,7 +169,7 @@ def test_a_killed_build_keeps_its_finished_work_and_leaves_no_process(ws):
         }
     )
     with subprocess.Popen(
-        [*ws.tool, "build", ":b"], cwd=ws.root, stderr=subprocess.DEVNULL
+        ws.command("build", ":b"), cwd=ws.root, stderr=subprocess.DEVNULL
     ) as build:
         while not (ws.scratch / "held").exists():
             assert build.poll() is None

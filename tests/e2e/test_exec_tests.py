@@ -5,6 +5,8 @@ import xml.etree.ElementTree as ET
 
 import pytest
 
+from tests import host
+
 
 def sh_test(ws, script, attrs=""):
     ws.write(
@@ -30,6 +32,7 @@ def status(result):
 
 
 def test_the_environment_is_that_of_bazel(ws):
+    ws.plan_for_linux()
     sh_test(
         ws,
         'touch "$TEST_SHARD_STATUS_FILE"; echo "=ARGV=$0 $*"; env | sed s/^/=/',
@@ -45,6 +48,13 @@ def test_the_environment_is_that_of_bazel(ws):
     log = ws.read("bazel-testlogs/p/t/shard_2_of_2_run_1_of_2/test.log")
     log = re.sub(r"_tmp/\w+", "_tmp/ID", re.sub(r"/[^=:\n]*/execroot/", "ROOT/", log))
     lines = [line for line in re.findall(r"^=(\w+=.*)", log, re.M) if not re.match(skipped, line)]
+    if host.IS_WINDOWS:  # it has its own form of two, and Wine adds some
+        assert {"TMP=/tmp", "TEMP=/tmp"} < set(lines)
+        assert [
+            line for line in lines if line.startswith(r"PATH=.:C:\Windows:C:\Windows\System32:")
+        ]
+        lines = [line for line in lines if not re.match("WINE|System|TE?MP=|PATH=", line)]
+        lines += ["TMPDIR=/tmp", "PATH=.:/bin:/usr/bin:/usr/local/bin"]
     ws.agrees(lambda: sorted(lines))
     ws.agrees(lambda: log_files(ws))
 
@@ -115,7 +125,7 @@ def test_a_test_that_writes_no_xml_gets_one_that_parses(ws):
     sh_test(ws, r"printf '<a> & ]]> \xff\x01 caf\xc3\xa9'; exit 4")
     ws.run("test", "//p:t", code=3)
     suite = ET.parse(ws.root / "bazel-testlogs/p/t/test.xml").find("testsuite")
-    assert (suite.get("name"), suite.get("errors")) == ("p/t", "1")
+    assert (suite.get("name"), suite.get("errors")) == (f"p/t{host.EXE}", "1")
     assert suite.find("testcase/error").get("message") == "exited with error code 4"
     assert suite.find("system-out").text == "<a> & ]]> ?? café"
 

@@ -6,7 +6,9 @@ import socket
 import pytest
 from cache_support import LIST, PROJECT, HttpCache, field, processes
 
-OUT = "bazel-out/k8-fastbuild/bin"
+from tests import host
+
+OUT = f"bazel-out/{host.CPU}-fastbuild/bin"
 
 
 @pytest.fixture
@@ -56,7 +58,7 @@ def test_an_output_that_was_left_comes_when_it_is_asked_for(ws, cache):
 def test_an_output_that_was_left_is_made_again_without_the_cache(ws, cache):
     fill(ws, ":list")
     ws.run("build", "--remote_download_minimal", ":list")
-    assert processes(ws.run("build", "--remote_cache=", ":list")) == {"sandboxed": 2}
+    assert processes(ws.run("build", "--remote_cache=", ":list")) == {host.RUNNER: 2}
     assert ws.read("bazel-bin/list.txt") == LIST
 
 
@@ -64,7 +66,7 @@ def test_a_local_action_fetches_its_inputs(ws, cache):
     fill(ws, ":upper")
     result = ws.run("build", ":list")
     assert (
-        processes(result) == {"remote cache hit": 1, "sandboxed": 2} and "WARNING" not in result.err
+        processes(result) == {"remote cache hit": 1, host.RUNNER: 2} and "WARNING" not in result.err
     )
     assert ws.read("bazel-bin/list.txt") == LIST
     assert processes(ws.run("build", ":list")) == {}
@@ -90,7 +92,7 @@ def test_reading_and_writing_can_each_be_turned_off(ws, cache):
     fill(ws, "--noremote_upload_local_results", ":upper")
     assert not cache.entries
     fill(ws, ":upper")
-    assert processes(ws.run("build", "--noremote_accept_cached", ":upper")) == {"sandboxed": 1}
+    assert processes(ws.run("build", "--noremote_accept_cached", ":upper")) == {host.RUNNER: 1}
 
 
 def test_passing_faults_are_retried(ws, cache):

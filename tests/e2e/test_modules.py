@@ -11,6 +11,8 @@ import threading
 import pytest
 from registries import Registry, integrity, tarball
 
+from tests import host
+
 PUBLIC = 'package(default_visibility = ["//visibility:public"])\n'
 DATA = PUBLIC + 'filegroup(name = "data", srcs = glob(["*.txt"]))'
 
@@ -168,6 +170,7 @@ def write_project(ws, registry):
 
 
 def test_names_extensions_and_sources_are_as_in_bazel(ws, registry):
+    ws.plan_for_linux()
     write_project(ws, registry)
     flags = [registry.flag, "--lockfile_mode=off", "--noexperimental_repository_disable_download"]
     runfiles = ws.root / "bazel-bin/run.runfiles"
@@ -198,9 +201,10 @@ def test_a_cpp_project_asks_no_registry(ws):
                 use_repo(uv, "py")
                 register_toolchains("@py//:all")
             """,
-            "BUILD": """
+            "BUILD": f"""
                 load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
-                cc_binary(name = "hello", srcs = select({"@platforms//os:linux": ["hello.c"]}))
+                cc_binary(name = "hello",
+                          srcs = select({{"@platforms//os:{host.OS}": ["hello.c"]}}))
             """,
             "hello.c": '#include <stdio.h>\nint main(void) { puts("hello"); }\n',
         }
@@ -295,6 +299,8 @@ def test_a_mistake_with_an_extension_is_explained(ws, registry, usage, message):
 
 
 def test_overrides_and_git_sources_are_fetched(ws, registry):
+    ws.lend("git")
+
     def files(name):
         return {"MODULE.bazel": f'module(name = "{name}")', "BUILD": DATA, "p.txt": "one\n"}
 

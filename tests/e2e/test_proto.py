@@ -1,17 +1,16 @@
 """The protocol buffer rules, with a small script in place of protoc and its runtime."""
 
 import re
-import subprocess
-import sys
 import textwrap
 
 import pytest
 
+from tests import host
 from tools.aquery import ActionGraph
 
 # For each NAME.proto it writes `int NAME()`: 1, plus the same of each file that it imports.
 PROTOC = textwrap.dedent(r"""
-    import os, re, sys
+    import os, posixpath, re, sys
     words = sys.argv[1:]
     if words == ["--version"]:
         sys.exit(print("libprotoc VERSION"))
@@ -22,7 +21,7 @@ PROTOC = textwrap.dedent(r"""
         at = words.index("--direct_dependencies") + 1
         allowed = words.pop(at).split(":")
     for source in [word for word in words if word[0] != "-"]:
-        name = next(os.path.relpath(source, r) for r in roots if r == "." or r + "/" in source)
+        name = next(posixpath.relpath(source, r) for r in roots if r == "." or r + "/" in source)
         imports = re.findall(r'import "(.*)\.proto"', open(source).read())
         for other in imports:
             assert any(os.path.exists(f"{root}/{other}.proto") for root in roots), other
@@ -51,7 +50,7 @@ VERSION_HEADER = "protobuf/src/google/protobuf/stubs/common.h"
 
 
 def protoc(version="3.21.12", maker="source"):
-    return f"#!{sys.executable} -S" + PROTOC.replace("VERSION", version).replace("MAKER", maker)
+    return f"#!{host.PYTHON} -S" + PROTOC.replace("VERSION", version).replace("MAKER", maker)
 
 
 @pytest.fixture
@@ -191,7 +190,7 @@ def test_providers_and_commands_are_bazels(protos):
 def test_generated_code_links_and_runs(protos, mode):
     protos.run("build", "//p:main", "//p:top_cc", f"--dynamic_mode={mode}")
     # Six generated files, and the one whose code is in the runtime.
-    assert subprocess.run([protos.root / "bazel-bin/p/main"]).returncode == 106
+    assert host.run([protos.root / f"bazel-bin/p/main{host.EXE}"]).returncode == 106
 
 
 def test_an_import_needs_a_direct_dependency(protos):

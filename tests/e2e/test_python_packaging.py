@@ -4,7 +4,7 @@ import base64
 import csv
 import hashlib
 import os
-import subprocess
+import shutil
 import sys
 import zipfile
 
@@ -12,6 +12,7 @@ import pytest
 from packaging.metadata import Metadata
 from packaging.version import Version
 
+from tests import host
 from tests.conftest import ROOT
 
 PROGRAM = {
@@ -20,7 +21,7 @@ PROGRAM = {
     "ext/far/module.py": "WORD = 'far'\n",
     "ext/BUILD": 'py_library(name = "far", srcs = ["far/module.py"], '
     'visibility = ["//visibility:public"])',
-    "app/tool.sh": "#!/bin/sh\necho tool\n",
+    "app/tool.sh": host.startable("#!/bin/sh\necho tool\n"),
     "app/main.py": """
         import os, subprocess, sys, far.module
         here = os.path.dirname(__file__)
@@ -51,7 +52,7 @@ def names_in(path):
 
 
 def output_of(*command):
-    done = subprocess.run([*command, "word"], capture_output=True, text=True, cwd="/")
+    done = host.run([*command, "word"], cwd="/")
     return done.returncode, done.stdout
 
 
@@ -60,14 +61,13 @@ def test_a_program_runs_from_its_archive(ws):
     archive = ws.root / "bazel-bin/app/main.zip"
     ws.run("build", "--output_groups=python_zip_file", "//app:main")
     ws.agrees(lambda: names_in(archive))
-    assert output_of(sys.executable, archive) == (5, "far made word\ntool\n")
+    assert output_of(host.PYTHON, archive) == (5, "far made word\ntool\n")
 
     ws.run("build", "--build_python_zip", "//app:main")
     ws.agrees(lambda: names_in(archive))
-    alone = ws.scratch / "alone"
-    alone.write_bytes((ws.root / "bazel-bin/app/main").read_bytes())
-    alone.chmod(0o755)
-    assert output_of(alone) == (5, "far made word\ntool\n")
+    for name in host.pick(["main"], ["main.exe", "main.zip"]):
+        shutil.copy(ws.root / "bazel-bin/app" / name, ws.scratch / name.replace("main", "alone"))
+    assert output_of(ws.scratch / f"alone{host.EXE}") == (5, "far made word\ntool\n")
 
 
 def test_a_program_starts_from_a_zip64_archive(ws):
@@ -76,7 +76,7 @@ def test_a_program_starts_from_a_zip64_archive(ws):
     )
     ws.run("build", "--build_python_zip", f"--action_env=PYTHONPATH={ws.root}/site", "//app:main")
     assert b"PK\x06\x06" in (ws.root / "bazel-bin/app/main.zip").read_bytes()[-100:]
-    assert output_of(ws.root / "bazel-bin/app/main") == (5, "far made word\ntool\n")
+    assert output_of(ws.root / f"bazel-bin/app/main{host.EXE}") == (5, "far made word\ntool\n")
 
 
 def test_an_archive_is_the_same_without_a_sandbox_and_after_a_run(ws):
@@ -121,7 +121,7 @@ def test_the_zipper_makes_lists_and_unpacks_archives(ws):
                 { $$z v $$a; $$z v flat.zip; } | cut -d' ' -f1,3 >$(location said.txt)
                 find all one -type f | LC_ALL=C sort >>$(location said.txt)
                 test -x all/d/run.sh && cat one/b.txt >>$(location said.txt)''')
-        """,
+        """.replace("test -x", host.pick("test -x", "test -f")),
     })  # fmt: skip
     ws.run("build", ":g")
     ws.agrees(lambda: ws.read("bazel-bin/said.txt").splitlines())
@@ -182,9 +182,10 @@ def test_py_wheel_writes_a_wheel_that_installs(ws):
     assert result.out == "upload ./my_pkg-1-py3-none-any.whl\n"
 
     site = ws.scratch / "site"
-    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--target", site, path]
-    subprocess.run(pip, check=True)
-    assert subprocess.check_output(site / "bin/hello", env={"PYTHONPATH": site}) == b"installed\n"
+    host.output_of([host.PYTHON, "-m", "pip", "install", "--no-index", "--target", site, path])
+    assert (
+        host.output_of([site / f"bin/hello{host.EXE}"], env={"PYTHONPATH": site}) == "installed\n"
+    )
 
 
 def test_py_wheel_spells_versions_as_packaging_does(ws):

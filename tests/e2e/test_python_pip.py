@@ -2,13 +2,14 @@
 
 import hashlib
 import os
-import sys
 import zipfile
 from pathlib import Path
 
 import pytest
 
-VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
+from tests import host
+
+VERSION = "{}.{}".format(*host.PYTHON_VERSION)
 LIBRARY = 'py_binary(name = "app", srcs = ["app.py"], deps = [{}])\n'
 
 
@@ -19,7 +20,7 @@ class Index:
         self.folder = folder
         folder.mkdir()
         self.env = {
-            "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+            "PATH": f"{Path(host.PYTHON).parent}:{os.environ['PATH']}",
             "PIP_NO_INDEX": "1",
             "PIP_FIND_LINKS": str(folder),
         }
@@ -100,7 +101,7 @@ def test_a_package_is_kept_for_another_interpreter_of_the_same_kind(ws, index):
     ws.run("build", "@pypi//one", env=index.env)
     (index.folder / "one-1.0-py3-none-any.whl").unlink()
     ws.write({"lock.txt": lock + "unrelated==1\n"})
-    ws.run("build", f"--python={os.path.realpath(sys.executable)}", "@pypi//one", env=index.env)
+    ws.run("build", f"--python={os.path.realpath(host.PYTHON)}", "@pypi//one", env=index.env)
     ws.write({"lock.txt": lock.replace("1.0", "2.0")})
     assert "one==2.0" in ws.run("build", "@pypi//one", env=index.env, code=1).err
 
@@ -132,7 +133,7 @@ def test_wheels_for_a_missing_python_are_fetched_with_another(ws, index):
     })  # fmt: skip
     ws.run("build", ":app", env=index.env)
     assert "site-packages/new.py" in ws.read("bazel-bin/app.runfiles_manifest")
-    result = ws.run("build", f"--python={sys.executable}", ":app", env=index.env, code=1)
+    result = ws.run("build", f"--python={host.PYTHON}", ":app", env=index.env, code=1)
     assert "@pypi has one only for Python 3.19" in result.err
 
 

@@ -1,14 +1,15 @@
 """Which interpreter runs a Python program, and which headers an extension gets."""
 
 import os
-import sys
 from pathlib import Path
 
 import pytest
 
-VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
+from tests import host
+
+VERSION = "{}.{}".format(*host.PYTHON_VERSION)
 ABSENT = "3.19"
-ON_PATH = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+ON_PATH = {"PATH": f"{Path(host.PYTHON).parent}:{os.environ['PATH']}"}
 FLAG = "--@rules_python//python/config_settings:python_version"
 WHO = "import os, sys; print(os.environ.get('VIA', 'plain'), '%d.%d' % sys.version_info[:2])\n"
 
@@ -23,17 +24,18 @@ EXTENSION = {
         }
     """,
     "use.py": "import answer, sys; print(answer.minor == sys.version_info.minor)\n",
-    "BUILD": """
+    "BUILD": f"""
         cc_binary(name = "answer.so", srcs = ["answer.c"], linkshared = True,
                   deps = ["@rules_python//python/cc:current_py_cc_headers"])
-        py_binary(name = "use", srcs = ["use.py"], data = ["answer.so"])
+        genrule(name = "pyd", srcs = ["answer.so"], outs = ["answer.pyd"], cmd = "cp $< $@")
+        py_binary(name = "use", srcs = ["use.py"], data = ["answer.{host.pick("so", "pyd")}"])
         py_binary(name = "plain", srcs = ["use.py"], main = "use.py")
     """,
 }
 
 
 def wrapper(name):
-    return f'#!/bin/sh\nVIA={name} exec {sys.executable} "$@"\n'
+    return host.startable(f'#!/bin/sh\nVIA={name} exec {host.PYTHON} "$@"\n')
 
 
 def module(*versions, default):
@@ -87,7 +89,10 @@ def test_a_toolchain_chooses_the_interpreter(runtimes):
     ws = runtimes
     for name in ("inside", "outside"):
         flag = f"--extra_toolchains=//:{name}_toolchain"
-        ws.agrees(lambda flag=flag: ws.run("build", flag, ":probe").prints())
+        runtime, runfiles = ws.run("build", flag, ":probe").prints()
+        assert ('"who.exe", ' in runfiles) == host.IS_WINDOWS
+        both = [runtime, runfiles.replace('"who.exe", ', "")]
+        ws.agrees(lambda both=both: both)
         assert ws.agrees(lambda flag=flag: ws.run("run", flag, ":who").out.split()[0]) == name
 
 
@@ -113,7 +118,7 @@ def test_a_changed_interpreter_runs_the_tests_again(runtimes):
 def test_the_python_flag_wins_over_toolchains(runtimes):
     ws = runtimes
     words = ["run", "--extra_toolchains=//:inside_toolchain", ":who"]
-    result = ws.run(*words, f"--python={sys.executable}")
+    result = ws.run(*words, f"--python={host.PYTHON}")
     assert result.out == f"plain {VERSION}\n"
     assert f"using Python {VERSION}." in result.err
     assert ws.run(*words, f"--python={VERSION}", env=ON_PATH).out == f"plain {VERSION}\n"
@@ -123,7 +128,7 @@ def test_the_python_flag_wins_over_toolchains(runtimes):
 
 def test_python_2_is_refused_unless_it_is_allowed(ws):
     ws.write({
-        "bin/python2": wrapper("two"),
+        f"bin/python2{host.EXE}": wrapper("two"),
         "who.py": WHO,
         "BUILD": 'py_binary(name = "who", srcs = ["who.py"], python_version = "PY2")',
     })  # fmt: skip
@@ -154,7 +159,7 @@ def test_versions_come_from_the_module_the_flag_and_the_target(ws):
     result = ws.run("run", ":bound", env=ON_PATH)
     assert result.out == f"plain {VERSION}\n"
     assert f"For the toolchain of Python {VERSION}, using the local Python" in result.err
-    for flag in (f"{FLAG}={VERSION}", f"--python={sys.executable}"):
+    for flag in (f"{FLAG}={VERSION}", f"--python={host.PYTHON}"):
         assert ws.run("run", flag, ":who", env=ON_PATH).out == f"plain {VERSION}\n"
         ws.run("build", flag, ":which", env=ON_PATH)
         assert ws.read("bazel-bin/which.txt") == "here\n"
@@ -177,8 +182,11 @@ def test_a_program_for_the_version_in_use_keeps_its_configuration(ws):
         paths = ws.run("cquery", "--output=files", *flags, ":all", env=ON_PATH).out.split()
         return [os.path.basename(path) for path in paths if "-ST-" in path]
 
-    assert moved() == [VERSION]
-    assert moved(f"{FLAG}={VERSION}") == moved(f"--python={VERSION}") == [ABSENT]
+    def outputs(name):
+        return host.pick([name], [f"{name}.exe", name, f"{name}.zip"])
+
+    assert moved() == outputs(VERSION)
+    assert moved(f"{FLAG}={VERSION}") == moved(f"--python={VERSION}") == outputs(ABSENT)
 
 
 def test_a_workspace_can_name_its_interpreters(ws):
@@ -189,7 +197,7 @@ def test_a_workspace_can_name_its_interpreters(ws):
             runtime = use_repo_rule(REPOS, "local_runtime_repo")
             toolchains = use_repo_rule(REPOS, "local_runtime_toolchains_repo")
             runtime(name = "absent", interpreter_path = "no-such-python")
-            runtime(name = "mine", interpreter_path = "{sys.executable}")
+            runtime(name = "mine", interpreter_path = "{host.PYTHON}")
             toolchains(name = "local", runtimes = ["absent", "mine"],
                        target_compatible_with = {{"mine": ["HOST_CONSTRAINTS"]}})
             register_toolchains("@local//:all")
@@ -197,7 +205,10 @@ def test_a_workspace_can_name_its_interpreters(ws):
         "where.py": "import sys; print(sys.executable)",
         "BUILD": 'py_binary(name = "where", srcs = ["where.py"])',
     })  # fmt: skip
-    assert ws.run("run", ":where", env={"PATH": "/usr/bin:/bin"}).out == sys.executable + "\n"
+    assert (
+        ws.run("run", ":where", env={"PATH": "/usr/bin:/bin"}).out
+        == host.spelled(host.PYTHON) + "\n"
+    )
 
 
 def test_a_python_that_appears_later_is_found(ws):
@@ -207,6 +218,7 @@ def test_a_python_that_appears_later_is_found(ws):
         "BUILD": 'py_binary(name = "who", srcs = ["who.py"])',
     })  # fmt: skip
     words = [f"--repo_env=PATH={ws.root}/bin", f"--repo_env=HOME={ws.root}", ":who"]
+    words += host.pick([], [f"--repo_env=CC={host.spelled(host.GCC)}"])  # for the launcher
     env = {"PYENV_ROOT": str(ws.root / "pyenv")}
     assert "not on this machine" in ws.run("run", *words, env=env, code=1).err
     ws.write({f"pyenv/versions/{VERSION}.0/bin/python3": wrapper("pyenv")})
@@ -228,7 +240,7 @@ def test_a_missing_python_fails_only_the_actions_that_need_it(ws):
     })  # fmt: skip
     ws.run("build", ":plain")
     assert f"Python {ABSENT} is not on this machine" in ws.run("build", ":use", code=1).err
-    assert ws.run("run", f"--python={sys.executable}", ":use").out == "True\n"
+    assert ws.run("run", f"--python={host.PYTHON}", ":use").out == "True\n"
 
 
 def test_a_program_can_embed_python(ws):
@@ -245,15 +257,16 @@ def test_a_program_can_embed_python(ws):
                       deps = ["@rules_python//python/cc:current_py_cc_libs"])
         """,
     })  # fmt: skip
-    assert ws.run("run", f"--python={sys.executable}", ":embed").out == "42\n"
+    assert ws.run("run", f"--python={host.PYTHON}", ":embed").out == "42\n"
 
 
 def test_a_python_for_another_system_is_for_the_target_alone(ws):
+    for_windows = ["include", "python.exe", "libs/python312.lib"]
+    for_linux = ["include/python3.12", "bin/python3", "lib/python3.12/config-aarch64-linux-gnu/a"]
+    headers, *files = host.pick(for_windows, for_linux)
     ws.write({
-        "win/python.exe": "",
-        "win/libs/python312.lib": "",
-        "win/include/Python.h": "",
-        "win/include/patchlevel.h": "#define PY_MAJOR_VERSION 3\n#define PY_MINOR_VERSION 12\n",
+        **{f"far/{name}": "" for name in [*files, f"{headers}/Python.h"]},
+        f"far/{headers}/patchlevel.h": "#define PY_MAJOR_VERSION 3\n#define PY_MINOR_VERSION 12\n",
         "who.py": WHO,
         "BUILD": """
             py_binary(name = "who", srcs = ["who.py"])
@@ -261,12 +274,12 @@ def test_a_python_for_another_system_is_for_the_target_alone(ws):
         """,
     })  # fmt: skip
     current = "@bazel_tools//tools/python:current_interpreter"
-    windows = "--platforms=@bazel_tools//cross:windows_x86_64"
-    ws.run("build", "--python=./win", windows, ":g", current, env=ON_PATH)
+    platform = "--platforms=@bazel_tools//cross:" + host.pick("windows_x86_64", "linux_aarch64")
+    ws.run("build", "--python=./far", platform, ":g", current, env=ON_PATH)
     assert ws.read("bazel-bin/g.txt") == f"plain {VERSION}\n"
     named = ws.read("bazel-bin/external/bazel_tools/tools/python/current_interpreter.txt")
-    assert named.startswith(str(ws.root / "win"))
-    assert "not the target platform" in ws.run("build", "--python=./win", current, code=1).err
+    assert named.startswith(str(ws.root / "far"))
+    assert "not the target platform" in ws.run("build", "--python=./far", current, code=1).err
 
 
 def test_a_genrule_can_run_the_current_python(ws):
@@ -276,7 +289,7 @@ def test_a_genrule_can_run_the_current_python(ws):
                     toolchains = ["@rules_python//python:current_py_toolchain"])
         """,
     })  # fmt: skip
-    for flags in ([], [f"--python={sys.executable}"]):
+    for flags in ([], [f"--python={host.PYTHON}"]):
         ws.run("build", *flags, ":g")
         assert ws.read("bazel-bin/g.txt") == "42\n"
 

@@ -128,7 +128,7 @@ def test_a_kill_in_mid_download_leaves_nothing_that_counts(ws, server, how):
     server.routes["/a.tgz"] = [stall, ARCHIVE]
     write_archive(ws, server.url("/a.tgz"))
     # A suite that was started in the background inherits an ignored SIGINT.
-    command = ["env", "--default-signal=INT", *ws.tool, "build", ":g"]
+    command = ["env", "--default-signal=INT", *ws.command("build", ":g")]
     with subprocess.Popen(command, cwd=ws.root, stderr=subprocess.DEVNULL) as child:
         assert started.wait(60)
         child.send_signal(how)
@@ -271,7 +271,7 @@ def test_https_needs_a_certificate_that_is_trusted(ws, server):
     server.socket = context.wrap_socket(server.socket, server_side=True)
     server.routes["/a.tgz"] = ARCHIVE
     write_archive(ws, f"https://localhost:{server.server_port}/a.tgz", sha256="")
-    assert "certificate" in fails_cleanly(ws)
+    assert "certificate" in fails_cleanly(ws).replace(str(ws.scratch), "")
     builds(ws, env={"SSL_CERT_FILE": str(certificate)})
 
 

@@ -5,6 +5,7 @@ import textwrap
 
 import pytest
 
+from tests import host
 from tests.e2e.repo_support import external, leftovers
 
 
@@ -116,12 +117,8 @@ def test_a_rule_runs_again_when_a_program_is_installed_or_upgraded(ws):
     write_rule(ws, 'ctx.execute(["probe"]) if ctx.which("probe") else None')
     path = f"{ws.scratch}/first:{ws.scratch}/second:{os.environ['PATH']}"
     assert runs(ws, env={"PATH": path})
-    for change in (
-        {"../second/probe": "#!/bin/sh\n"},
-        {"../second/probe": "#!/bin/sh\n# 2"},
-        {"../first/probe": "#!/bin/sh\n"},
-    ):
-        ws.write(change)
+    for folder, script in [("second", ""), ("second", "# 2"), ("first", "")]:
+        host.program(ws.scratch / folder / "probe", f"#!/bin/sh\n{script}")
         assert runs(ws, env={"PATH": path})
     assert not runs(ws, env={"PATH": f"{ws.scratch}/empty:{path}"})
 

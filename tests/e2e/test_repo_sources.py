@@ -225,6 +225,7 @@ def write_checkout(ws, **attrs):
 
 
 def test_git_checks_out_a_commit_a_tag_or_a_branch(ws, remote):
+    ws.lend("git")
     for attrs in ({"commit": remote}, {"commit": remote[:8]}, {"tag": "v1"}):
         write_checkout(ws, **attrs)
         assert fetched(ws) == {"f": "new\n"}
@@ -233,6 +234,7 @@ def test_git_checks_out_a_commit_a_tag_or_a_branch(ws, remote):
 
 
 def test_git_stays_off_the_network_with_downloads_off(ws, remote):
+    ws.lend("git")
     write_checkout(ws, remote="http://me:hunter2@localhost/dep.git", tag="v1")
     message = ws.run("fetch", "--repo=@dep", OFFLINE, code=1).err
     assert "http://***@localhost/dep.git: downloads are off" in message

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests import host
 from tests.e2e.repo_support import EXPORT, HTTP, OFFLINE, declare, external, make_tar
 
 SAY = """
@@ -223,4 +224,4 @@ def test_every_built_in_condition_and_the_host_platform_analyse(ws):
     })"""
     ws.write({"BUILD": f'genrule(name = "g", outs = ["out"], cmd = {choice})'})
     ws.run("build", ":g", "@bazel_tools//src/...", "--platforms=@local_config_platform//:host")
-    assert ws.read("bazel-bin/out") == "linux\n"
+    assert ws.read("bazel-bin/out") == f"{host.OS}\n"

@@ -86,6 +86,7 @@ def outputs(ws, pattern):
 
 
 def test_args_expand_as_in_bazel(ws):
+    ws.plan_for_linux()
     ws.write({
         "defs.bzl": ARGS,
         "d/one": "",

@@ -20,6 +20,7 @@ SHOW = """
 
 
 def test_files_and_the_members_of_ctx(ws):
+    ws.plan_for_linux()
     ws.write({
         "WORKSPACE": 'workspace(name = "proj")\nlocal_repository(name = "ext", path = "ext")\n',
         "ext/WORKSPACE": "",
@@ -129,6 +130,7 @@ def test_files_and_the_members_of_ctx(ws):
 
 
 def test_the_default_info_of_every_kind_of_target(ws):
+    ws.plan_for_linux()
     ws.write({
         "show.bzl": SHOW,
         **{name: "#!/bin/sh\n" for name in ("a.sh", "lib.sh", "d1", "d2", "src")},
@@ -227,6 +229,7 @@ def test_the_default_info_of_every_kind_of_target(ws):
 
 
 def test_aspects_toolchains_and_splits(ws):
+    ws.plan_for_linux()
     ws.write({
         "show.bzl": SHOW,
         **{name: "#!/bin/sh\n" for name in ("a.sh", "b.txt")},

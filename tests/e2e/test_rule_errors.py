@@ -5,6 +5,8 @@ import textwrap
 
 import pytest
 
+from tests import host
+
 PRELUDE = """
 Info = provider()
 
@@ -124,18 +126,26 @@ def write_mistakes(ws, bodies, calls):
     )
 
 
+# Windows has no mode to execute.
+ABOUT_MODES = host.pick([], ["not_executable"])
+
+
 def test_bazel_refuses_each_mistake_too(ws):
+    ws.plan_for_linux()
     write_mistakes(ws, BODIES, CALLS)
     # Bazel 7.7.1 crashes on the first two, and refuses the whole request for the third.
-    apart = ("outside", "foreign_output", "not_a_test")
+    apart = ("outside", "foreign_output", "not_a_test", *ABOUT_MODES)
     targets = [f":{name}" for name in ["keeper", *BODIES, *CALLS] if name not in apart]
     result = ws.run("build", "-k", "--show_result=99", "--define=LOOP=x$(LOOP)", *targets, code=1)
     assert ws.agrees(lambda: re.findall(r"Target //:(\w+) up-to-date", result.err)) == ["keeper"]
 
 
 def test_each_mistake_is_explained_with_its_place(ws):
+    ws.plan_for_linux()
     write_mistakes(ws, BODIES, CALLS)
     for name, (*_, message) in {**BODIES, **CALLS}.items():
+        if name in ABOUT_MODES:
+            continue
         result = ws.run("build", "--define=LOOP=x$(LOOP)", f":{name}", code=1)
         assert message in result.err, name
         assert "/BUILD:" in result.err, name

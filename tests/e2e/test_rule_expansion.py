@@ -9,6 +9,7 @@ def neutral(text):
 
 
 def test_what_a_genrule_expands(ws):
+    ws.plan_for_linux()
     ws.write({
         "WORKSPACE": 'workspace(name = "proj")\nlocal_repository(name = "ext", path = "ext")\n',
         "ext/WORKSPACE": "",
@@ -71,6 +72,7 @@ def test_what_a_genrule_expands(ws):
 
 
 def test_what_a_starlark_rule_expands(ws):
+    ws.plan_for_linux()
     ws.write({
         **{name: "#!/bin/sh\n" for name in ("p/a", "p/b", "p/c", "p/d", "p/tool.sh")},
         "p/defs.bzl": """
@@ -113,7 +115,8 @@ def test_what_a_starlark_rule_expands(ws):
                 others = [":group"], out = "out")
         """,
     })  # fmt: skip
-    ws.agrees(lambda: [neutral(line) for line in ws.run("build", "--nobuild", "//p:t").prints()])
+    build = ["build", "--nobuild", "--shell_executable=/bin/bash", "//p:t"]
+    ws.agrees(lambda: [neutral(line) for line in ws.run(*build).prints()])
 
 
 def test_local_and_tags_take_a_genrule_out_of_the_sandbox(ws):

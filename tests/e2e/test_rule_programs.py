@@ -2,6 +2,8 @@
 
 import subprocess
 
+from tests import host
+
 LIST_RUNFILES = "find -L . -type f ! -name 'MANIFEST' ! -name '_repo_mapping' | LC_ALL=C sort"
 
 BASH_PREAMBLE = """\
@@ -25,6 +27,7 @@ EXTERNAL = {
 
 
 def test_a_shell_test_gets_its_arguments_environment_and_runfiles(ws):
+    ws.plan_for_linux()
     ws.write({
         **EXTERNAL,
         "p/near.txt": "near\n",
@@ -100,12 +103,16 @@ def test_the_bash_library_works_from_a_manifest_alone(ws):
         ' deps = ["@bazel_tools//tools/bash/runfiles"])',
     })  # fmt: skip
     ws.run("build", ":a")
-    manifest = ws.root / "bazel-bin/a.runfiles_manifest"
+    manifest = ws.root / f"bazel-bin/a{host.EXE}.runfiles_manifest"
+    if host.IS_WINDOWS:  # Linux's Bash knows no drives
+        manifest.write_text(manifest.read_text().replace(" Z:/", " /"))
     env = {"PATH": "/usr/bin:/bin", "RUNFILES_MANIFEST_FILE": str(manifest)}
-    assert subprocess.check_output([ws.root / "a.sh"], env=env, text=True) == "data\na.runfiles\n"
+    said = subprocess.check_output([ws.root / "a.sh"], env=env, text=True)
+    assert said == f"data\na{host.EXE}.runfiles\n"
 
 
 def test_python_targets_pass_on_sources_and_imports(ws):
+    ws.plan_for_linux()
     ws.write({
         **EXTERNAL,
         "lib/deep/words.py": "WORD = 'near'\n",
@@ -150,7 +157,7 @@ def test_python_targets_pass_on_sources_and_imports(ws):
 
 
 def test_any_folder_name_stays_text_in_the_launcher(ws):
-    folder = "q\"u %main% é's"
+    folder = host.pick('q"u', "qu") + " %main% é's"  # no name on Windows has that quote
     ws.write({
         f"{folder}/module.py": "WORD = 'found'\n",
         "main.py": "import module; print(module.WORD)\n",
@@ -165,7 +172,7 @@ def test_a_python_program_in_data_brings_its_init_files(ws):
         "WORKSPACE": 'workspace(name = "proj")',
         "a/b/tool.py": "import a.b; print(a.b.__file__.endswith('__init__.py'))\n",
         "a/b/BUILD": 'py_binary(name = "tool", srcs = ["tool.py"], visibility = ["//:__pkg__"])',
-        "t.sh": "#!/bin/sh\ncd / && $OLDPWD/a/b/tool | grep True\n",
+        "t.sh": f"#!/bin/sh\ncd / && $OLDPWD/a/b/tool{host.EXE} | grep True\n",
         "BUILD": 'sh_test(name = "t", srcs = ["t.sh"], data = ["//a/b:tool"])',
     })  # fmt: skip
     ws.run("test", ":t")

@@ -1,12 +1,14 @@
 """--stamp and --workspace_status_command."""
 
+from tests import host
+
 PROJECT = {
     "BUILD": """
         genrule(name = "g", srcs = ["in"], outs = ["out"], stamp = 1,
                 cmd = "cat bazel-out/stable-status.txt bazel-out/volatile-status.txt >$@")
         """,
     "in": "",
-    "bin/status": "#!/bin/sh\ncat values\n",
+    **host.pick({"bin/status": "#!/bin/sh\ncat values\n"}, {"bin/status.bat": "@type values\r\n"}),
 }
 
 
@@ -36,5 +38,6 @@ def test_without_stamping_the_files_say_nothing_of_the_machine(ws):
 
 def test_a_command_that_fails_stops_the_build(ws):
     ws.write(PROJECT)
-    failed = ws.run("build", "--workspace_status_command=echo sorry >&2; exit 3", ":g", code=1)
+    command = host.pick("echo sorry >&2; exit 3", "echo sorry>&2 & exit 3")
+    failed = ws.run("build", f"--workspace_status_command={command}", ":g", code=1)
     assert "exit code 3: sorry" in failed.err

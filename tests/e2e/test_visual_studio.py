@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests import host
 from tests.e2e.visual_studio import SDK, TOOLS, install_2022, install_sdk, install_tools, touch
 
 PROBE = {
@@ -39,16 +40,20 @@ class Machine:
         }
         ws.write(PROBE)
 
+        # Wine sets this variable anew in each program.
+        self.build = ["build", "@probe//:g"]
+        self.build += host.pick([], [f"--repo_env=SystemRoot={self.env['SystemRoot']}"])
+
     @staticmethod
     def spell(path):
-        return str(path).replace("/", "\\")
+        return host.spelled(path).replace("/", "\\")
 
     def facts(self, **env):
-        self.ws.run("build", "@probe//:g", env=self.env | env)
+        self.ws.run(*self.build, env=self.env | env)
         return json.loads(self.ws.read("bazel-bin/external/probe/o").replace(f"{self.top}/", ""))
 
     def error(self, **env):
-        return self.ws.run("build", "@probe//:g", env=self.env | env, code=1).err
+        return self.ws.run(*self.build, env=self.env | env, code=1).err
 
 
 @pytest.fixture
@@ -96,7 +101,7 @@ def test_variables_come_before_vswhere_and_that_before_the_usual_folders(machine
         machine.x86 / "Microsoft Visual Studio/2017/BuildTools/VC", "14.16.27023", "HostX64"
     )
     assert machine.facts()["cl"].endswith(
-        "2017/BuildTools/VC/Tools/MSVC/14.16.27023/bin/HostX64/x64/cl.exe"
+        f"2017/BuildTools/VC/Tools/MSVC/14.16.27023/bin/Host{host.pick('X', 'x')}64/x64/cl.exe"
     )
 
     for name in ["prompt", "Entwicklung \u00e4", "by vs", "by vc"]:
@@ -105,13 +110,13 @@ def test_variables_come_before_vswhere_and_that_before_the_usual_folders(machine
     assert machine.facts(**prompt)["cl"].startswith("prompt/")
 
     asked = "-latest -products * -requires Microsoft.VisualStudio.Component.VC.Tools.x86.x64"
-    machine.ws.write({
-        machine.x86 / "Microsoft Visual Studio/Installer/vswhere.exe": f"""
-            #!/bin/sh
+    host.program(
+        machine.x86 / "Microsoft Visual Studio/Installer/vswhere.exe",
+        f"""#!/bin/sh
             [ "$*" = '{asked} -property installationPath -utf8' ] || exit 87
             printf '%s\\r\\n' '{machine.spell(machine.top / "Entwicklung ä")}'
-            """,
-    })  # fmt: skip
+        """,
+    )
     assert machine.facts(**prompt)["cl"].startswith("Entwicklung \u00e4/")
 
     named = {"BAZEL_VS": f'"{machine.spell(machine.top / "by vs")}\\"'}
@@ -126,13 +131,13 @@ def test_an_sdk_on_another_drive_is_found_in_the_registry(machine):
     install_tools(machine.programs / "Microsoft Visual Studio/2022/Preview/VC", "14.44.35207")
     assert "WINDOWSSDKDIR is not known" in machine.error()
     install_sdk(machine.top / "D/Kits", "10.0.26100.0")
-    machine.ws.write({
-        machine.top / "Windows/System32/reg.exe": f"""
-            #!/bin/sh
+    host.program(
+        machine.top / "Windows/System32/reg.exe",
+        f"""#!/bin/sh
             printf '\\r\\n%s\\r\\n    KitsRoot10    REG_SZ    %s\\r\\n\\r\\n' "$2" \\
               '{machine.spell(machine.top)}\\D\\Kits\\'
-            """,
-    })  # fmt: skip
+        """,
+    )
     assert machine.facts()["WINDOWSSDKDIR"] == "D/Kits"
 
 

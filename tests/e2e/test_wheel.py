@@ -6,11 +6,11 @@ import email
 import hashlib
 import json
 import os
-import sys
 import zipfile
 
 import pytest
 
+from tests import host
 from tests.e2e.wheel_support import PYPROJECT, make_wheel, package_files, run_unpacked
 
 LIBRARY = {
@@ -228,7 +228,11 @@ def test_a_fault_in_pyproject_is_refused_with_its_place(ws, text, said):
         (["--rename=demo=../up"], 2, "leads out of the wheel"),
         (["--exclude=demo"], 1, "[empty-wheel]"),
         (["--include=b.py", "--rename=b.py=demo/__init__.py"], 1, "[wheel-path-conflict]"),
-        (["--platform_tag=win_amd64"], 2, "does not fit the target"),
+        (
+            [f"--platform_tag={host.pick('win_amd64', 'linux_x86_64')}"],
+            2,
+            "does not fit the target",
+        ),
         (["--wheel_compression=10"], 2, "takes 0 to 9"),
         (["--wheel_version=next"], 1, "no valid version"),
         (["--wheel_name=other"], 2, "[no-targets]"),
@@ -264,7 +268,7 @@ def test_a_target_that_is_a_wheel_is_not_packed_again(ws):
 
 
 def test_a_project_below_the_workspace_may_pin_one_python_and_share_a_license(ws):
-    pin = f'requires-python = "=={sys.version_info.major}.{sys.version_info.minor}.4"\n'
+    pin = 'requires-python = "=={}.{}.4"\n'.format(*host.PYTHON_VERSION)
     text = PYPROJECT + pin + 'license.file = "../COPYING"\n'
     ws.write({**LIBRARY, "packaging/pyproject.toml": text, "COPYING": "terms"})
     wheel, _ = make_wheel(ws, "--pyproject=packaging/pyproject.toml")
@@ -278,7 +282,7 @@ def test_a_failed_build_makes_no_wheel(ws):
 
 
 def test_a_python_without_the_libraries_is_named_with_the_fix(ws):
-    bare = f'#!/bin/sh\nexec "{sys.executable}" -I -S "$1" "$2"\n'
+    bare = f'#!/bin/sh\nexec "{host.PYTHON}" -I -S "$1" "$2"\n'
     ws.write({**LIBRARY, "bare": bare})
     result = ws.run("wheel", code=36, env={"THYME_METADATA_PYTHON": str(ws.root / "bare")})
     assert "bare: No module named 'pyproject_metadata'" in result.err

@@ -2,10 +2,10 @@
 
 import os
 import subprocess
-import sys
 import tarfile
 import zipfile
 
+from tests import host
 from tests.conftest import ROOT, THYME
 from tests.e2e.wheel_support import HEADERS, PYPROJECT, extension_source, run_unpacked
 
@@ -24,14 +24,12 @@ PACKAGE = {
 
 def front_end(ws, *args, code=0):
     env = {
-        **os.environ,
         "PYTHONPATH": str(ROOT / "python"),
         "PATH": f"{THYME.parent}{os.pathsep}{os.environ['PATH']}",
         "HOME": str(ws.scratch),
         "XDG_CACHE_HOME": str(ws.scratch / "cache"),
     }
-    command = [sys.executable, "-m", *args]
-    done = subprocess.run(command, cwd=ws.root, env=env, capture_output=True, text=True)
+    done = host.run([host.PYTHON, "-m", *args], cwd=ws.root, env=env)
     assert done.returncode == code, done.stdout + done.stderr
     return done.stdout + done.stderr
 
@@ -87,13 +85,12 @@ def test_an_editable_install_follows_edits_and_rebuilds(ws):
 
     def value():
         code = "import site; site.addsitedir('.'); import demo; print(demo.value)"
-        command = [sys.executable, "-BS", "-c", code]
-        return subprocess.check_output(command, cwd=path_file.parent, text=True)
+        return host.output_of([host.PYTHON, "-BS", "-c", code], cwd=path_file.parent)
 
     assert value() == "1\n"
     ws.write({"demo/__init__.py": "from . import _ext; value = _ext.value + 10"})
     assert value() == "11\n"
-    ws.run("wheel", "--editable", "--copt=-DVALUE=2", f"--python={sys.executable}")
+    ws.run("wheel", "--editable", "--copt=-DVALUE=2", f"--python={host.PYTHON}")
     assert value() == "12\n"
 
 

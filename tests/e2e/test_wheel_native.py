@@ -10,6 +10,7 @@ import sys
 
 import pytest
 
+from tests import host
 from tests.e2e.wheel_support import (
     HEADERS,
     PYPROJECT,
@@ -99,7 +100,8 @@ def test_libraries_of_a_dynamic_link_keep_the_names_that_are_needed(ws):
         }
     )
     wheel, _ = make_wheel(ws)
-    assert package_files(wheel)[2:] == ["demo/liblib_Slibone.so"]
+    (library,) = package_files(wheel)[2:]
+    assert re.fullmatch(host.pick(r"demo/liblib_Slibone\.so", r"demo/one_\w+\.dll"), library)
     assert value_of(ws, wheel) == "1"
 
 
@@ -156,15 +158,19 @@ def test_a_manylinux_tag_out_of_reach_is_refused_before_the_build(ws):
 
 
 def test_the_python_and_abi_tags_follow_the_binaries(ws):
-    write_package(ws, name="_ext.abi3.so")
-    assert f"-{PYTHON_TAG}-abi3-manylinux" in make_wheel(ws)[0].name
+    if not host.IS_WINDOWS:  # which has no such suffix
+        write_package(ws, name="_ext.abi3.so")
+        assert f"-{PYTHON_TAG}-abi3-manylinux" in make_wheel(ws)[0].name
     ws.write(
         {
+            "pyproject.toml": PYPROJECT,
             "tool/main.c": "int main(void) { return 0; }",
             "tool/BUILD": 'cc_binary(name = "tool", srcs = ["main.c"])',
         }
     )
-    assert "-py3-none-manylinux" in make_wheel(ws, "//tool")[0].name
+    assert (
+        host.pick("-py3-none-manylinux", "-py3-none-win_amd64") in make_wheel(ws, "//tool")[0].name
+    )
 
 
 def test_the_wheel_is_for_the_python_that_the_toolchain_chose(ws):
@@ -172,7 +178,7 @@ def test_the_wheel_is_for_the_python_that_the_toolchain_chose(ws):
     # It says what this Python says, but for the version.
     other = f"""
         #!/bin/sh
-        "{sys.executable}" "$@" | sed 's/"version": \\[3, [0-9]*/"version": [3, 42/'
+        "{host.PYTHON}" "$@" | sed 's/"version": \\[3, [0-9]*/"version": [3, 42/'
     """
     runtime = """
         load("@rules_python//python:defs.bzl", "py_runtime_pair")

@@ -2,6 +2,8 @@
 
 import json
 
+from tests import host
+
 CHAIN = {
     "BUILD": """
         genrule(name = "first", srcs = ["a.txt", "b.txt"], outs = ["one"], cmd = "cat $(SRCS) >$@")
@@ -42,7 +44,7 @@ def test_outputs_are_named_by_path_or_label(ws):
     ws.run("build", ":second")
     ws.write({"a.txt": "new\n"})
     ws.run("build", ":second")
-    for name in ["bazel-bin/too", "//:too", "second", "bazel-out/k8-fastbuild/bin/two"]:
+    for name in ["bazel-bin/too", "//:too", "second", f"bazel-out/{host.CPU}-fastbuild/bin/two"]:
         assert summary(ws, name) == [("input", "a.txt")]
 
 
@@ -86,7 +88,8 @@ def test_reasons_of_a_test(ws):
     ws.run("test", ":check")
     ws.write({"data.txt": "new\n"})
     ws.run("test", ":check")
-    assert summary(ws, ":check") == [("input", "data.txt")]
+    copies = host.pick([], [("output", "bazel-out/k8-fastbuild/bin/check.exe.runfiles")])
+    assert summary(ws, ":check") == [("input", "data.txt"), *copies]
     ws.run("test", "--test_arg=x", ":check")
     assert summary(ws, ":check") == [("command", None)]
     ws.run("test", "--test_arg=x", "--nocache_test_results", ":check")

@@ -1,23 +1,24 @@
 """What the tests of `thyme wheel` share."""
 
 import json
-import subprocess
-import sys
-import sysconfig
 import tempfile
 import zipfile
 from pathlib import Path
 
-PYPROJECT = '[project]\nname = "demo"\nversion = "1.0"\n'
-PYTHON_TAG = f"cp{sys.version_info.major}{sys.version_info.minor}"
+from tests import host
 
+PYPROJECT = '[project]\nname = "demo"\nversion = "1.0"\n'
+PYTHON_TAG = "cp{}{}".format(*host.PYTHON_VERSION)
+
+# On Windows an extension is also linked to its Python.
 HEADERS = {
     "WORKSPACE": f"""
         new_local_repository(
             name = "python",
-            path = "{sysconfig.get_config_var("INCLUDEPY")}",
+            path = "{host.PYTHON_INCLUDE}",
             build_file_content = '''cc_library(name = "python", hdrs = glob(["**/*.h"]),
-                includes = ["."], visibility = ["//visibility:public"])''',
+                includes = ["."], visibility = ["//visibility:public"],
+                deps = {host.pick([], ["@rules_python//python/cc:current_py_cc_headers"])})''',
         )
     """
 }
@@ -38,7 +39,7 @@ def extension_source(name, value, before=""):
 
 
 def make_wheel(ws, *args, **options):
-    result = ws.run("wheel", "--json", f"--python={sys.executable}", *args, **options)
+    result = ws.run("wheel", "--json", f"--python={host.PYTHON}", *args, **options)
     return Path(json.loads(result.out)["wheel"]), result
 
 
@@ -56,7 +57,4 @@ def unpack(ws, wheel):
 
 def run_unpacked(ws, wheel, code):
     """What the code prints, run away from the workspace."""
-    command = [sys.executable, "-S", "-c", code]
-    done = subprocess.run(command, cwd=unpack(ws, wheel), capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout.strip()
+    return host.output_of([host.PYTHON, "-S", "-c", code], cwd=unpack(ws, wheel)).strip()

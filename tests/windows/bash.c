@@ -3,7 +3,10 @@
  * Wine starts a program of its host but cannot wait for it. So a script gets the command, and the
  * two sides talk through files: NAME.out, NAME.err and at last NAME.code come back, and when
  * NAME.alive vanishes, as it does when this process is killed, the script kills the command. As
- * MSYS2 would, it turns Windows paths in arguments and variables into the host's. */
+ * MSYS2 would, it turns Windows paths in arguments and variables into the host's.
+ *
+ * Under another name it stands in for any program: it then runs the script that has been appended
+ * to its file, after a line "#script". */
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 
@@ -65,6 +68,26 @@ static BOOL is_same_file(HANDLE a, HANDLE b)
            first.nFileIndexLow == second.nFileIndexLow;
 }
 
+static void put_own_script(HANDLE script)
+{
+    wchar_t self[4096];
+    GetModuleFileNameW(NULL, self, ARRAYSIZE(self));
+    if (wcscmp(wcsrchr(self, L'\\'), L"\\bash.exe") == 0)
+        return;
+    put_text(script, " -c 'eval \"$(LC_ALL=C sed \"1,/^#script$/d\" \"$0\")\"'");
+    put_word(script, self);
+}
+
+/* Only a file is passed on, since a pipe may never end. */
+static void copy_input(void)
+{
+    HANDLE from = GetStdHandle(STD_INPUT_HANDLE), to = make_file("in");
+    char block[4096];
+    for (DWORD count; GetFileType(from) == FILE_TYPE_DISK &&
+                      ReadFile(from, block, sizeof block, &count, NULL) && count > 0;)
+        put(to, block, count);
+}
+
 static void write_script(HANDLE script, wchar_t **argv, BOOL merge)
 {
     wchar_t dir[MAX_PATH];
@@ -76,11 +99,12 @@ static void write_script(HANDLE script, wchar_t **argv, BOOL merge)
         if (*entry != L'=')
             put_word(script, entry);
     }
-    put_text(script, " /bin/bash");
+    put_text(script, " 'LD_PRELOAD=" EXEC_LIBRARY "' /bin/bash");
+    put_own_script(script);
     while (*++argv)
         put_word(script, *argv);
     put_text(script, merge ? " >>$1.out 2>&1" : " >>$1.out 2>>$1.err");
-    put_text(script, " </dev/null &\n"
+    put_text(script, " <$1.in &\n"
                      "child=$!; set +m\n"
                      "(while [[ -e $1.alive ]]; do sleep 0.2; done; kill -KILL -- -$child) &\n"
                      "wait $child; code=$?; kill $!; kill -KILL -- -$child\n"
@@ -101,6 +125,7 @@ int wmain(int argc, wchar_t **argv)
     snprintf(name, sizeof name, "/tmp/thyme-bash-%lu-%lu", GetCurrentProcessId(), GetTickCount());
     HANDLE out = make_file("out"), err = make_file("err"), code = make_file("code");
     make_file("alive");
+    copy_input();
     write_script(make_file("sh"), argv,
                  is_same_file(GetStdHandle(STD_OUTPUT_HANDLE), GetStdHandle(STD_ERROR_HANDLE)));
 

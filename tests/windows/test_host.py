@@ -217,7 +217,7 @@ def test_a_program_is_rebuilt_while_it_runs_and_ends_with_its_thyme(ws):
     """
     ws.write({"BUILD": 'cc_binary(name = "m", srcs = ["m.c"])', "m.c": source.replace("CODE", "1")})
     alive = ws.scratch / "alive"
-    command = [*ws.tool, "run", ":m", on_drive(alive)]
+    command = ws.command("run", ":m", on_drive(alive))
     with subprocess.Popen(command, cwd=ws.root, stdin=subprocess.DEVNULL) as first:
         try:
             while not alive.exists():

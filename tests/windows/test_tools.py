@@ -95,3 +95,9 @@ def test_configure_finds_visual_studio_and_puts_cupti_on_path(ws):
     [path] = [line for line in written.splitlines() if "=PATH=" in line.replace('"', "")]
     assert f"{cuda}/extras/CUPTI/libx64;" in path and f"{cuda}/bin;" in path
     assert os.environ["WINEPATH"].rpartition("/")[2] in path
+
+
+def test_cuda_library_is_refused_by_name(ws):
+    load = 'load("@rules_cuda//cuda:defs.bzl", "cuda_library")\n'
+    ws.write({"BUILD": load + 'cuda_library(name = "k", srcs = ["k.cu"])', "k.cu": ""})
+    assert "cuda_library works only on Linux" in ws.run("build", ":k", code=1).err

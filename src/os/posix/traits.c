@@ -9,6 +9,7 @@ const OsTraits os_traits = {
     .library_suffix = ".so",
     .shell = "/bin/bash",
     .default_path = "/bin:/usr/bin",
+    .strict_path = "/bin:/usr/bin:/usr/local/bin",
 };
 
 const char *os_temp_dir(void)

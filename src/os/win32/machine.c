@@ -14,6 +14,8 @@ const OsTraits os_traits = {
     .temp_variables = (const char *const[]){"TMP", "TEMP", NULL},
     .library_suffix = ".dll",
     .default_path = "", /* os_spawn always tries the system's own folders */
+    .strict_path =
+        "C:\\Windows;C:\\Windows\\System32;C:\\Windows\\System32\\WindowsPowerShell\\v1.0",
 };
 
 const char *os_name(void)

@@ -122,7 +122,7 @@ static void add_group_of_options(Exam *exam, Groups *groups)
     }
 }
 
-static void fix_in_build_file(Finding *f, Str flag, Str other, bool is_msvc_style)
+static void fix_in_build_file(const Exam *exam, Finding *f, Str flag, Str other, bool is_msvc_style)
 {
     Str ours = is_msvc_style ? other : flag, theirs = is_msvc_style ? flag : other;
     const char *form = "\"";
@@ -131,9 +131,11 @@ static void fix_in_build_file(Finding *f, Str flag, Str other, bool is_msvc_styl
         return;
     }
     diag_fix(&f->diag, "take it out of the target's copts, and add to them");
+    bool is_mingw = !is_msvc_style && str_is(exam_target_os(exam), "windows");
     finding_paste(f, NO_LOC,
-                  "select({\"@platforms//os:windows\": [%s" STR_FMT "%s], "
+                  "select({\"%s\": [%s" STR_FMT "%s], "
                   "\"//conditions:default\": [%s" STR_FMT "%s]})",
+                  is_mingw ? "@rules_cc//cc/compiler:msvc-cl" : "@platforms//os:windows",
                   ours.len ? form : "", STR_ARG(ours), ours.len ? form : "", theirs.len ? form : "",
                   STR_ARG(theirs), theirs.len ? form : "");
 }
@@ -162,7 +164,7 @@ static void report_flag(Exam *exam, const Group *group, Str flag, Str complaint,
     }
     diag_note(&f->diag, NO_LOC, "It is in the command of " STR_FMT,
               STR_ARG(exam_owner_label(exam, action)));
-    fix_in_build_file(f, flag, other, group->like.is_msvc_style);
+    fix_in_build_file(exam, f, flag, other, group->like.is_msvc_style);
 }
 
 static bool is_complaint(Str line)

@@ -7,6 +7,7 @@
 #include "era/infer.h"
 #include "era/version.h"
 #include "os/machine.h"
+#include "os/traits.h"
 #include "probe/release.h"
 #include "probe/run.h"
 #include "tools/doctor/fixes.h"
@@ -87,6 +88,25 @@ static bool ask_version(Arena *arena, Str program, const char *arguments, const 
     return false;
 }
 
+/* A copy finds the plugins only beside the original. */
+static void offer_thyme(Arena *arena, Finding *f, Str own)
+{
+    if (!os_traits.shell) {
+        Str dir = str_replace(arena, path_dirname(own), STR("/"), STR("\\"));
+        diag_fix(&f->diag, "let `bazel` be Thyme, which follows each workspace. In cmd.exe, run");
+        finding_paste(f, NO_LOC,
+                      "copy /y \"%s\\" STR_FMT "\" \"%s\\bazel.exe\"&& set \"PATH=%s;%%PATH%%\"",
+                      dir.ptr, STR_ARG(path_basename(own)), dir.ptr, dir.ptr);
+        return;
+    }
+    Buf command = {.arena = arena};
+    buf_add(&command, STR("mkdir -p ~/.thyme/bin && ln -sf "));
+    shell_quote(&command, own);
+    diag_fix(&f->diag, "let `bazel` be Thyme, which follows each workspace:");
+    finding_paste(f, NO_LOC, "%s ~/.thyme/bin/bazel && export PATH=~/.thyme/bin:$PATH",
+                  buf_str(&command).ptr);
+}
+
 static void check_installed(Exam *exam, const EraBounds *bounds)
 {
     Str program = fs_which(exam->arena, STR("bazel"), str_from(os_getenv("PATH")));
@@ -108,12 +128,7 @@ static void check_installed(Exam *exam, const EraBounds *bounds)
                              broken == &bounds->lower ? "old" : "new");
     note_bound(f, bounds, broken);
     diag_note(&f->diag, NO_LOC, "Thyme does not run it, but the project's scripts may");
-    Buf command = {.arena = exam->arena};
-    buf_add(&command, STR("mkdir -p ~/.thyme/bin && ln -sf "));
-    shell_quote(&command, str_from(own));
-    diag_fix(&f->diag, "let `bazel` be Thyme, which follows each workspace:");
-    finding_paste(f, NO_LOC, "%s ~/.thyme/bin/bazel && export PATH=~/.thyme/bin:$PATH",
-                  buf_str(&command).ptr);
+    offer_thyme(exam->arena, f, str_from(own));
 }
 
 void doctor_era_bounds(Exam *exam)

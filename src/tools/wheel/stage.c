@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "base/path.h"
+#include "os/traits.h"
 #include "plan/expand.h"
 
 enum { SHOWN_NAMES = 10 };
@@ -77,6 +78,11 @@ Member *stage_describe(const Wheel *wheel, FileId file)
                         !str_starts_with(path, STR("external/"));
     member->source = path_join(
         wheel->arena, member->is_source ? wheel->layout->workspace : wheel->exec_root, path);
+
+    /* Python reads it, and would not follow a private link on the way. */
+    char real[OS_PATH_MAX];
+    if (os_traits.copies_files && !member->is_source && !os_real_path(member->source.ptr, real))
+        member->source = str_copy(wheel->arena, str_from(real));
     return member;
 }
 

@@ -2,10 +2,12 @@
  *
  * The rule makes each program by writing these lines over the start of `settings` in a copy:
  *
- *     bash | python
- *     the interpreter: a path, a name on PATH, or "runfiles:" and a path among the runfiles
+ *     bash | python | none
+ *     the interpreter: a path, a name on PATH, or "runfiles:" and a path among the runfiles;
+ *         for none, why there is no interpreter
  *     the script's name after NAME, such as ".zip"
  */
+#define WIN32_LEAN_AND_MEAN
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -199,9 +201,13 @@ static int run(const wchar_t *program, wchar_t *command)
 int main(void)
 {
     size_t at = 0;
-    int is_bash = wcscmp(next_setting(&at), L"bash") == 0;
-    wchar_t *named = next_setting(&at), *suffix = next_setting(&at);
+    wchar_t *language = next_setting(&at), *named = next_setting(&at), *suffix = next_setting(&at);
+    int is_bash = wcscmp(language, L"bash") == 0;
     GetModuleFileNameW(NULL, self, LONGEST);
+    if (wcscmp(language, L"none") == 0) {
+        fprintf(stderr, "%ls: %ls\n", self, named);
+        return 1;
+    }
     if (wcsncmp(self, L"\\\\?\\", 4) != 0)
         with_slashes(self);
     announce_runfiles();

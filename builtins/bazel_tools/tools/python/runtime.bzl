@@ -146,7 +146,10 @@ def _path_runtime(ctx, major):
     if _is_absolute(program):
         return PyRuntimeInfo(python_version = "PY" + major, interpreter_path = program)
     script = ctx.actions.declare_file("py%swrapper.sh" % major)
-    ctx.actions.write(script, '#!/bin/sh\nexec %s "$@"\n' % shell_quote(program), is_executable = True)
+
+    # Windows has the interpreter under that name alone.
+    is_plain = program == "python3" and ctx.configuration.host_path_separator == ";"
+    ctx.actions.write(script, '#!/bin/sh\nexec %s "$@"\n' % shell_quote("python" if is_plain else program), is_executable = True)
     return PyRuntimeInfo(python_version = "PY" + major, interpreter = script, _program = program)
 
 def _path_runtimes(ctx):

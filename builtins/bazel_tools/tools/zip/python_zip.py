@@ -2,6 +2,7 @@
 """Packs a Python program's launcher and runfiles tree into one archive that Python can run."""
 
 import argparse
+import filecmp
 import os
 import re
 import shutil
@@ -80,9 +81,8 @@ def main() -> None:
     legacy = args.workspace + "/external/"  # of --legacy_external_runfiles
     for name, source in sorted(files.items()):
         is_repeat = name.startswith(legacy) and name[len(legacy) :] in files
-        is_launcher = launcher.endswith("/" + name.rpartition("/")[2]) and os.path.samefile(
-            source or args.tree, launcher
-        )
+        has_its_name = source and os.path.basename(launcher) == name.rpartition("/")[2]
+        is_launcher = has_its_name and filecmp.cmp(source, launcher, shallow=False)
         if not is_launcher and not is_repeat:
             is_blank = source and name.endswith("__init__.py") and not os.path.getsize(source)
             entries.append(("runfiles/" + name, "" if is_blank else source))

@@ -47,6 +47,7 @@ static void configure(CURL *curl, const RpcEndpoint *endpoint, RpcCall *call)
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, call->header_list = list_headers(call->headers));
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, call);
+    curl_easy_setopt(curl, CURLOPT_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
     curl_easy_setopt(curl, CURLOPT_SSLCERT, endpoint->certificate_file);
     curl_easy_setopt(curl, CURLOPT_SSLKEY, endpoint->key_file);
     if (endpoint->ca_file)

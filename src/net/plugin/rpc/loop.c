@@ -5,7 +5,8 @@
 
 static RpcLoop *loop_new(void)
 {
-    RpcLoop *loop = calloc(1, sizeof *loop);
+    /* That also starts Windows' sockets. */
+    RpcLoop *loop = curl_global_init(CURL_GLOBAL_DEFAULT) ? NULL : calloc(1, sizeof *loop);
     if (loop && !(loop->multi = curl_multi_init())) {
         free(loop);
         return NULL;

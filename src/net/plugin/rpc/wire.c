@@ -1,5 +1,6 @@
 /* OpenSSL's socket calls are used with or without TLS, as they are the same on every system. */
 #include "net/plugin/rpc/parts.h"
+#include "os/network.h"
 
 #include <limits.h>
 #include <openssl/err.h>
@@ -10,13 +11,20 @@
 static bool fail(Wire *wire, const char *what, const char *detail)
 {
     unsigned long code = ERR_peek_error();
+    char text[OS_SOCKET_TEXT_MAX];
     if (!detail)
-        detail =
-            ERR_SYSTEM_ERROR(code) ? strerror(ERR_GET_REASON(code)) : ERR_reason_error_string(code);
+        detail = ERR_SYSTEM_ERROR(code) ? os_socket_error_text(ERR_GET_REASON(code), text)
+                                        : ERR_reason_error_string(code);
     snprintf(wire->fault, sizeof wire->fault, "%s%s%s", what, detail ? ": " : "",
              detail ? detail : "");
     ERR_clear_error();
     return false;
+}
+
+static bool trust_the_system(SSL_CTX *tls)
+{
+    return SSL_CTX_set_default_verify_paths(tls) &&
+           (!os_certificate_store || SSL_CTX_load_verify_store(tls, os_certificate_store));
 }
 
 static bool make_tls_context(Wire *wire, const RpcEndpoint *endpoint)
@@ -25,7 +33,7 @@ static bool make_tls_context(Wire *wire, const RpcEndpoint *endpoint)
     SSL_CTX *tls = SSL_CTX_new(TLS_client_method());
     bool ok = tls && SSL_CTX_set_alpn_protos(tls, protocols, sizeof protocols - 1) == 0 &&
               (endpoint->ca_file ? SSL_CTX_load_verify_locations(tls, endpoint->ca_file, NULL)
-                                 : SSL_CTX_set_default_verify_paths(tls));
+                                 : trust_the_system(tls));
     if (ok && endpoint->certificate_file)
         ok = SSL_CTX_use_certificate_chain_file(tls, endpoint->certificate_file) &&
              SSL_CTX_use_PrivateKey_file(tls, endpoint->key_file, SSL_FILETYPE_PEM);
@@ -120,7 +128,8 @@ bool wire_advance(Wire *wire, const RpcEndpoint *endpoint, bool is_ready)
     if (wire->state == WIRE_CONNECTING && is_ready) {
         int error = BIO_sock_error(wire->socket);
         if (error) {
-            fail(wire, "cannot connect", strerror(error));
+            char text[OS_SOCKET_TEXT_MAX];
+            fail(wire, "cannot connect", os_socket_error_text(error, text));
             return try_next_address(wire);
         }
         wire->state = WIRE_OPEN;
