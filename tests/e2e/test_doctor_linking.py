@@ -51,8 +51,8 @@ def test_the_report_in_the_readme_is_real(ws):
         test --test_tag_filters=-gpu
     """
     ws.write({".bazelrc": rc})
-    report = ws.run("doctor", "//:app", code=1).err.replace(f"{ws.root}/", "")
-    report = report[report.index("WARNING") :]
+    report = ws.run("doctor", "//:app", code=1).err.replace(str(ws.root), "/src/app")
+    report = report[report.index("ERROR") : report.index("INFO: doctor")]
     assert f"$ thyme doctor //:app\n{report}```" in (ROOT / "README.md").read_text(), report
 
     found = doctor(ws)
