@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import random
 import shutil
 import socket
 import ssl
@@ -16,11 +17,14 @@ HOST = "127.0.0.1"
 
 
 def free_ports() -> int:
-    """A free port whose successor is free too."""
+    """A free port whose successor is free too.
+
+    It lies below those that Linux gives to clients: a probe of one of those can connect to itself.
+    """
     while True:
         with socket.socket() as first, socket.socket() as second, contextlib.suppress(OSError):
-            first.bind((HOST, 0))
-            port: int = first.getsockname()[1]
+            port = random.SystemRandom().randrange(10_000, 32_000)
+            first.bind((HOST, port))
             second.bind((HOST, port + 1))
             return port
 

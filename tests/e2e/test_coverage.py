@@ -299,6 +299,32 @@ def test_targets_are_instrumented_as_in_bazel(ws):
     ws.agrees(lambda: ws.run("build", *flags, ":in_test").prints())
 
 
+def test_an_aspect_may_replace_what_a_target_gives(ws):
+    ws.write(
+        {
+            "defs.bzl": """
+                _aspect = aspect(lambda target, ctx: [coverage_common.instrumented_files_info(ctx)])
+                def _impl(ctx):
+                    print(ctx.attr.dep[InstrumentedFilesInfo].instrumented_files.to_list())
+                user = rule(_impl, attrs = {"dep": attr.label(aspects = [_aspect])})
+            """,
+            "BUILD": """
+                load(":defs.bzl", "user")
+                sh_library(name = "lib", srcs = ["a.sh"])
+                user(name = "user", dep = ":lib")
+            """,
+        }
+    )
+    ws.agrees(lambda: ws.run("build", "--nobuild", "--collect_code_coverage", ":user").prints())
+
+
+def test_a_merger_of_ones_own_is_refused_only_for_coverage(ws):
+    ws.write({"BUILD": "", ".bazelrc": "build --coverage_report_generator=//:mine"})
+    ws.run("test", "//...", code=4)
+    assert ".bazelrc:1:7: --coverage_report_generator" in ws.run("coverage", "//...", code=2).err
+    ws.run("coverage", "--coverage_report_generator=@bazel_tools//tools/test:x", "//...", code=4)
+
+
 def test_the_default_filter_is_that_of_bazel(ws):
     packages = [
         "",

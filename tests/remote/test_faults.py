@@ -44,9 +44,10 @@ class Gated:
                 disturb()
             finally:
                 self.gate.touch()
+        result = build.result()
         if code == 0:
             assert self.ws.read("bazel-bin/c.txt") == "first\nsecond\n"
-        return build.result()
+        return result
 
 
 def blob(worker, content):

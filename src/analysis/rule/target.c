@@ -3,6 +3,7 @@
  * The fields of a struct that a rule returned in the old style are kept as one plain struct among
  * the providers. */
 #include "analysis/rule/context.h"
+#include "analysis/rule/coverage.h"
 #include "analysis/rule/default_info.h"
 #include "analysis/rule/output_groups.h"
 #include "analysis/rule/providers.h"
@@ -106,15 +107,19 @@ bool configured_add_aspect(Configured *view, const Configured *aspect, Diag *err
 
     Value *all = ARENA_ARRAY(arena_forever(), Value, view->provider_count + aspect->provider_count);
     size_t count = 0;
+    /* Under coverage every target has this one, and an aspect's takes its place. */
+    const Provider *coverage = &instrumented_files_info_provider;
+    bool replaces_coverage = value_is_set(configured_provider(aspect, coverage));
     for (size_t i = 0; i < view->provider_count; i++) {
-        if (!value_as(view->providers[i], &output_group_info_type))
+        if (!value_as(view->providers[i], &output_group_info_type) &&
+            !(replaces_coverage && provider_of(view->providers[i]) == coverage))
             all[count++] = view->providers[i];
     }
     for (size_t i = 0; i < aspect->provider_count; i++) {
         const Provider *provider = provider_of(aspect->providers[i]);
         if (provider == &output_group_info_provider)
             continue;
-        if (provider && value_is_set(configured_provider(view, provider)))
+        if (provider && provider != coverage && value_is_set(configured_provider(view, provider)))
             return diag_set(err, "duplicate-provider", NO_LOC,
                             "the aspect %s gives %s the provider %s, which it has already",
                             sym_cstr(aspect->aspect->name), label_cstr(view->label),

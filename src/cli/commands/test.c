@@ -6,6 +6,29 @@
 #include "os/machine.h"
 #include "os/traits.h"
 
+static bool check_coverage_options(const Options *options, Diag *err)
+{
+    static const FlagId tools[] = {FLAG_COVERAGE_OUTPUT_GENERATOR, FLAG_COVERAGE_REPORT_GENERATOR,
+                                   FLAG_COVERAGE_SUPPORT};
+    if (!options_bool(options, FLAG_COLLECT_CODE_COVERAGE))
+        return true;
+    if (!os_traits.shell)
+        return diag_usage(err, "unsupported-flag", options_loc(options, FLAG_COLLECT_CODE_COVERAGE),
+                          "--collect_code_coverage is not supported on %s yet", os_name());
+    for (size_t i = 0; i < ARRAY_LEN(tools); i++) {
+        Str label = options_string(options, tools[i]);
+        if (!label.len || str_find(label, STR("@bazel_tools//")) != STR_NPOS ||
+            str_find(label, STR("@remote_coverage_tools//")) != STR_NPOS)
+            continue;
+        diag_usage(err, "unsupported-flag", options_loc(options, tools[i]),
+                   "--%s=" STR_FMT " is not supported: Thyme has its own tools for coverage",
+                   flag_info(tools[i])->name, STR_ARG(label));
+        return diag_fix(err, "pass --%s=, and convert the lcov report afterwards",
+                        flag_info(tools[i])->name);
+    }
+    return true;
+}
+
 static void combine_coverage(Build *build)
 {
     if (!plan_info(build->plan)->coverage_tools)
@@ -46,14 +69,8 @@ ExitCode command_test(Invocation *inv)
 {
     Diag err;
     StrList patterns;
-    if (!build_patterns(inv, &patterns, &err))
+    if (!build_patterns(inv, &patterns, &err) || !check_coverage_options(inv->options, &err))
         return console_fail(&err);
-
-    if (options_bool(inv->options, FLAG_COLLECT_CODE_COVERAGE) && !os_traits.shell) {
-        diag_usage(&err, "unsupported-flag", options_loc(inv->options, FLAG_COLLECT_CODE_COVERAGE),
-                   "--collect_code_coverage is not supported on %s yet", os_name());
-        return console_fail(&err);
-    }
 
     Build build = {inv};
     if (build_analyse(&build, patterns, GOAL_TEST))
