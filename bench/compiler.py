@@ -8,7 +8,7 @@ from pathlib import Path
 SCRIPT = """\
 #!/bin/bash
 start=$EPOCHREALTIME
-CCACHE_DIR={cache} CCACHE_TEMPDIR={cache}/tmp {compiler} "$@"
+CCACHE_DIR={cache} CCACHE_TEMPDIR={cache}/tmp CCACHE_SLOPPINESS=locale {compiler} "$@"
 code=$?
 echo "$start $EPOCHREALTIME" >>{log}
 exit $code

@@ -202,7 +202,8 @@ static bool walk(Discovery *d, size_t most_unmet, Diag *err);
 static bool explain_registry_need(const Discovery *d, Request request, Diag *err)
 {
     Arena *arena = task_arena(d->task);
-    Discovery without = {d->task, d->root, &(ModGraph){0}};
+    ModGraph graph = {0};
+    Discovery without = {.task = d->task, .root = d->root, .graph = &graph};
     Diag later;
     walk(&without, SIZE_MAX, &later);
     if (!without.unmet.count)
