@@ -22,6 +22,12 @@ elseif(NOT CMAKE_INSTALL_BINDIR)
   set(CMAKE_INSTALL_BINDIR bin)
 endif()
 
+# Much of a build's time goes to small functions that other files call.
+include(CheckIPOSupported)
+if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION AND NOT WIN32)
+  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+endif()
+
 find_package(Threads REQUIRED)
 include(Dependencies)
 
