@@ -67,5 +67,6 @@ bool coverage_write_report(Arena *arena, const ExecRequest *request, const ExecR
     Str list = site_path(arena, &site, STR(REPORT_DIR "/lcov_files.tmp"));
     *path = site_path(arena, &site, STR(REPORT_DIR "/_coverage_report.dat"));
     const char *const argv[] = {"python3", "-I", script.ptr, list.ptr, path->ptr, NULL};
-    return fs_write(list, list_inputs(arena, result), 0644, err) && run_merger(argv, site_path(arena, &site, STR(REPORT_DIR "/merge.log")), err);
+    Str log = site_path(arena, &site, STR(REPORT_DIR "/merge.log"));
+    return fs_write(list, list_inputs(arena, result), 0644, err) && run_merger(argv, log, err);
 }
