@@ -9,7 +9,7 @@ from bench import measure
 from bench.incremental import QUICK_RUNS, Built
 from bench.measure import Figure
 from bench.ninja_file import NINJA, ninja_from_plan
-from bench.rows import Row, build_argv, forget, fresh_build_ms
+from bench.rows import NO_SANDBOX, Row, build_argv, forget, fresh_build_ms
 from bench.workloads import Workload
 from tools import projects
 
@@ -61,7 +61,7 @@ def full_rows(work: Workload, runs: int) -> Iterator[Row]:
         return measure.milliseconds(NINJA, folder)
 
     ours, theirs = measure.medians(
-        runs, lambda: fresh_build_ms(thyme, project, "--spawn_strategy=local"), ninja_ms
+        runs, lambda: fresh_build_ms(thyme, project, NO_SANDBOX), ninja_ms
     )
     what = "Full build" + (" of a slice" if work.kind == "corpus" else "") + ", no sandbox"
     yield Row(what, "ms", ours, "Ninja", theirs, 1 if work.kind == "cheap" else 1.03)

@@ -2,18 +2,20 @@
 
 import os
 import subprocess
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from bench import measure
 from bench.compiler import TimedCompiler
 from bench.ninja_file import NINJA, ninja_from_plan
-from bench.rows import Row, build_ms
+from bench.rows import NO_SANDBOX, Row, build_ms
 from bench.workloads import Workload, editing
 from tools import projects
 
 QUICK_RUNS, EDIT_RUNS = 31, 11
 BAZEL_WARM_UP = 10  # runs that let the JVM compile what it uses
+PAUSE_SECONDS = 0.02  # after an edit, for the clock that stamps files to tick
 SOURCE_LINE = "int bench_edit_{};"
 BUILD_LINE = 'genrule(name = "bench_edit", outs = ["bench_edit.txt"], cmd = "echo {} >$@")'
 BZL_LINE = "BENCH_EDIT = {}"
@@ -28,7 +30,7 @@ class Built:
         self.project = replace(work.project, flags=(*work.project.flags, *self.compiler.flags))
         self.thyme = projects.thyme(work.folder / "thyme")
         self.bazel = projects.bazel(work.folder / "bazel", server=True)
-        build_ms(self.thyme, self.project, "--spawn_strategy=local")
+        self.thyme_ms()
         if work.kind == "corpus":
             self.ninja_folder = work.folder / "ninja"
             ninja_from_plan(self.thyme, self.project, self.ninja_folder)
@@ -43,15 +45,16 @@ class Built:
         return measure.milliseconds(NINJA, self.ninja_folder, self.ninja_env)
 
     def thyme_ms(self) -> float:
-        return build_ms(self.thyme, self.project)
+        return build_ms(self.thyme, self.project, NO_SANDBOX)
 
     def bazel_ms(self) -> float:
-        return build_ms(self.bazel, self.project, "--spawn_strategy=local")
+        return build_ms(self.bazel, self.project, NO_SANDBOX)
 
 
 def after(change: Callable[[], object], trial: Callable[[], float]) -> Callable[[], float]:
     def changed_trial() -> float:
         change()
+        time.sleep(PAUSE_SECONDS)
         return trial()
 
     return changed_trial
@@ -81,7 +84,7 @@ def return_row(work: Workload, built: Built) -> Row:
 
     def leave() -> None:
         build_ms(built.thyme, built.project, "--nobuild", "-c", "dbg")
-        build_ms(built.thyme, program, "-c", "dbg")
+        build_ms(built.thyme, program, "-c", "dbg", NO_SANDBOX)
 
     ours, theirs = measure.medians(
         EDIT_RUNS, after(leave, built.thyme_ms), built.ninja_ms, warm_up=1

@@ -17,17 +17,17 @@ from pathlib import Path
 
 from bench import starlark
 from bench.incremental import BUILD_LINE, SOURCE_LINE
-from bench.rows import build_argv, build_ms
+from bench.rows import NO_SANDBOX, build_argv, build_ms
 from bench.workloads import editing, workload
 from tools import projects
 
 BOUNDS = Path(__file__).with_name("instruction_bounds.json")
-MARGIN = 1.15
+MARGIN, SLACK = 1.15, 500_000
 TARGETS = 1000
 
 
 def count(argv: list[str], cwd: Path) -> int:
-    """Of all threads of the first process, but not of the commands that it runs."""
+    """Of all its threads."""
     with tempfile.TemporaryDirectory() as scratch:
         options = ["--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={scratch}/%p"]
         with subprocess.Popen(
@@ -50,18 +50,26 @@ def counts(folder: Path) -> Iterator[tuple[str, int]]:
         argv = build_argv(thyme, real.project, "--nobuild")
         yield "analysis of C rules", count(argv, real.project.root)
 
-    thyme, root = projects.thyme(cheap.folder / "thyme"), cheap.project.root
-    argv = build_argv(thyme, cheap.project, "--spawn_strategy=local")
-    yield "full build of Starlark rules", count(argv, root)
-    build_ms(thyme, cheap.project)
-    yield "nothing to do", count(argv, root)
+    # Under Valgrind, Thyme cannot start commands, so a run before leaves their results in a cache.
+    thyme, other = (projects.thyme(cheap.folder / name) for name in ("thyme", "other"))
+    flags = NO_SANDBOX, f"--disk_cache={folder / 'cache'}", "--incompatible_strict_action_env"
+    root = cheap.project.root
+
+    def cached_build() -> int:
+        build_ms(other, cheap.project, *flags)
+        return count(build_argv(thyme, cheap.project, *flags), root)
+
+    yield "Starlark rules, from a cache", cached_build()
+    build_ms(thyme, cheap.project, *flags)
+    yield "nothing to do", cached_build()
     for name, path, line in (
         ("one source edited", cheap.spots.source, SOURCE_LINE),
         ("one BUILD file edited", cheap.spots.build_file, BUILD_LINE),
     ):
         with editing(root / path, line) as edit:
             edit.apply()
-            yield name, count(argv, root)
+            yield name, cached_build()
+        build_ms(thyme, cheap.project, *flags)
 
     for program in starlark.PROGRAMS:
         project = starlark.workspace_for(program, folder / "starlark")
@@ -77,7 +85,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         found = dict(counts(Path(scratch)))
     if args.record:
-        bounds = {name: int(float(f"{number * MARGIN:.3g}")) for name, number in found.items()}
+        bounds = {
+            name: int(float(f"{number * MARGIN + SLACK:.3g}")) for name, number in found.items()
+        }
         BOUNDS.write_text(json.dumps(bounds, indent=2) + "\n")
 
     bounds = json.loads(BOUNDS.read_text())

@@ -11,6 +11,7 @@ from bench import measure
 from bench.measure import Figure
 from tools.projects import Project, Tool
 
+NO_SANDBOX = "--spawn_strategy=local"
 HEADING = "| Workload | Work | Thyme | Peer | Thyme / peer | Goal |\n|---|---|--:|--:|--:|---|"
 
 
