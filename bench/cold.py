@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from bench import measure
-from bench.incremental import QUICK_RUNS, Built
+from bench.incremental import Built
 from bench.measure import Figure
 from bench.ninja_file import NINJA, ninja_from_plan
 from bench.rows import NO_SANDBOX, Row, build_argv, forget, fresh_build_ms
@@ -79,5 +79,5 @@ def growth_rows(work: Workload, runs: int) -> Iterator[Row]:
         yield Row(what, unit, large, tenth, small, GROWTH_GOAL)
     if work.kind == "cheap":
         trials = [Built(one).thyme_ms for one in pair]
-        large, small = measure.medians(QUICK_RUNS, *trials, warm_up=2)
+        large, small = measure.medians(work.quick_runs, *trials, warm_up=2)
         yield Row("Nothing to do", "ms", large, tenth, small, GROWTH_GOAL)

@@ -13,7 +13,6 @@ from bench.rows import NO_SANDBOX, Row, build_ms
 from bench.workloads import Workload, editing
 from tools import projects
 
-QUICK_RUNS, EDIT_RUNS = 31, 11
 BAZEL_WARM_UP = 10  # runs that let the JVM compile what it uses
 PAUSE_SECONDS = 0.02  # after an edit, for the clock that stamps files to tick
 SOURCE_LINE = "int bench_edit_{};"
@@ -70,7 +69,7 @@ def source_row(work: Workload, built: Built) -> Row:
 
     with editing(work.project.root / work.spots.source, SOURCE_LINE) as edit:
         ours, theirs = measure.medians(
-            EDIT_RUNS,
+            work.edit_runs,
             after(lambda: edit.apply(variants=2), beyond_compiler(built.thyme_ms)),
             beyond_compiler(built.ninja_ms),
             warm_up=2,
@@ -87,14 +86,14 @@ def return_row(work: Workload, built: Built) -> Row:
         build_ms(built.thyme, program, "-c", "dbg", NO_SANDBOX)
 
     ours, theirs = measure.medians(
-        EDIT_RUNS, after(leave, built.thyme_ms), built.ninja_ms, warm_up=1
+        work.edit_runs, after(leave, built.thyme_ms), built.ninja_ms, warm_up=1
     )
     return Row("Back from `-c dbg`", "ms", ours, "Ninja, with nothing to do,", theirs, 1 / 2)
 
 
 def ninja_rows(work: Workload, _runs: int) -> Iterator[Row]:
     built = Built(work)
-    ours, theirs = measure.medians(QUICK_RUNS, built.thyme_ms, built.ninja_ms, warm_up=2)
+    ours, theirs = measure.medians(work.quick_runs, built.thyme_ms, built.ninja_ms, warm_up=2)
     yield Row("Nothing to do", "ms", ours, "Ninja", theirs, 1 / 2)
     yield return_row(work, built)
     yield source_row(work, built)
@@ -110,13 +109,13 @@ def bazel_rows(work: Workload, _runs: int) -> Iterator[Row]:
     ]
     try:
         ours, theirs = measure.medians(
-            EDIT_RUNS, built.thyme_ms, built.bazel_ms, warm_up=BAZEL_WARM_UP
+            work.edit_runs, built.thyme_ms, built.bazel_ms, warm_up=BAZEL_WARM_UP
         )
         yield Row("Nothing to do", "ms", ours, "warm Bazel", theirs, 1 / 10)
         for what, path, line, goal in edits:
             with editing(work.project.root / path, line) as edit:
                 ours, theirs = measure.medians(
-                    EDIT_RUNS, after(edit.apply, built.thyme_ms), built.bazel_ms, warm_up=4
+                    work.edit_runs, after(edit.apply, built.thyme_ms), built.bazel_ms, warm_up=4
                 )
             yield Row(what, "ms", ours, "warm Bazel", theirs, goal)
     finally:

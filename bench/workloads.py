@@ -54,6 +54,14 @@ class Workload:
     def runs_bazel(self) -> bool:
         return self.kind != "cheap" and self.size <= MOST_TARGETS_FOR_BAZEL
 
+    @property
+    def quick_runs(self) -> int:
+        return 31 if self.size <= MOST_TARGETS_FOR_BAZEL else 9
+
+    @property
+    def edit_runs(self) -> int:
+        return 11 if self.kind == "corpus" else 5
+
     def sibling(self, size: int) -> "Workload":
         return workload(f"{self.kind}-{size}", self.folder.parent)
 
