@@ -113,13 +113,20 @@ static void refresh(Check *check, size_t index, const Observation *seen)
     os_mutex_unlock(&check->lock);
 }
 
+/* A variable's name, or an absolute path. It ends in NUL. */
+static Str name_of(Arena *arena, const Check *check, const Record *record)
+{
+    Str name = str_from(check->strings + record->name);
+    return record->type == FACT_VARIABLE
+               ? name
+               : str_copy(arena, path_join(arena, check->layout.workspace, name));
+}
+
 static bool holds_when_observed(Check *check, size_t index)
 {
     const Record *record = &check->records[index];
     ArenaMark scratch = scratch_begin(NULL);
-    Str name = str_from(check->strings + record->name);
-    if (record->type != FACT_VARIABLE)
-        name = str_copy(scratch.arena, path_join(scratch.arena, check->layout.workspace, name));
+    Str name = name_of(scratch.arena, check, record);
 
     Sight sight;
     Observation seen = fact_observe(scratch.arena, &check->layout, record->type, name, &sight);
@@ -167,16 +174,25 @@ static bool find_parts(Check *check, const Header *header)
            check->strings[check->strings_size - 1] == '\0';
 }
 
-static bool check_file(Check *check, Fingerprint *plan)
+/* Gives the header, or NULL if the file is absent or unsound. Unmap `check->file` either way. */
+static const Header *open_seal(Str path, Check *check)
 {
+    ArenaMark scratch = scratch_begin(NULL);
+    OsError error = os_map(str_cstr(scratch.arena, path), &check->file);
+    arena_release(scratch);
     const Header *header = check->file.bytes;
-    if (check->file.size < sizeof *header || header->version != SEAL_VERSION ||
+    if (error || check->file.size < sizeof *header || header->version != SEAL_VERSION ||
         !fingerprint_equal(header->checksum, checksum_of(header, check->file.size)) ||
         !find_parts(check, header))
-        return false;
+        return NULL;
 
     check->layout.workspace = str_from(check->strings + header->workspace);
     check->layout.output_base = str_from(check->strings + header->output_base);
+    return header;
+}
+
+static bool check_records(Check *check, const Header *header, Fingerprint *plan)
+{
     if (os_dir_open(check->layout.workspace.ptr, &check->workspace) != OS_OK)
         return false;
     parallel_for(header->record_count, RECORDS_PER_RANGE, check_range, check);
@@ -188,13 +204,8 @@ static bool check_file(Check *check, Fingerprint *plan)
 bool seal_holds(Str path, Fingerprint *plan)
 {
     Check check = {0};
-    ArenaMark scratch = scratch_begin(NULL);
-    OsError error = os_map(str_cstr(scratch.arena, path), &check.file);
-    arena_release(scratch);
-    if (error != OS_OK)
-        return false;
-
-    bool holds = check_file(&check, plan);
+    const Header *header = open_seal(path, &check);
+    bool holds = header && check_records(&check, header, plan);
     size_t size = check.file.size;
     os_unmap(&check.file);
     if (holds && check.refreshed) {
@@ -207,21 +218,15 @@ bool seal_holds(Str path, Fingerprint *plan)
 
 void seal_visit(Str path, FactVisitor visit, void *context)
 {
+    Check check = {0};
+    const Header *header = open_seal(path, &check);
     ArenaMark scratch = scratch_begin(NULL);
-    OsMapping file;
-    if (os_map(str_cstr(scratch.arena, path), &file) == OS_OK) {
-        const Header *header = file.bytes;
-        const Record *records = (const Record *)(header + 1);
-        const char *strings = (const char *)(records + header->record_count);
-        for (const Record *record = records; record < records + header->record_count; record++) {
-            Str name = str_from(strings + record->name);
-            if (record->type != FACT_VARIABLE)
-                name = path_join(scratch.arena, str_from(strings + header->workspace), name);
-            visit(context, record->type, name, &record->seen);
-        }
-        os_unmap(&file);
+    for (size_t i = 0; header && i < header->record_count; i++) {
+        const Record *record = &check.records[i];
+        visit(context, record->type, name_of(scratch.arena, &check, record), &record->seen);
     }
     arena_release(scratch);
+    os_unmap(&check.file);
 }
 
 void seal_visit_graph(const Graph *graph, FactVisitor visit, void *context)
