@@ -98,14 +98,18 @@ static ArenaBlock *borrow_block(size_t size)
     return block;
 }
 
+static size_t next_block_size(size_t reserved, bool is_lent)
+{
+    if (!is_lent && reserved >= LARGE_PAGE)
+        return LARGE_BLOCK;
+    size_t largest = is_lent ? LENT_BLOCK : USUAL_BLOCK;
+    return MIN(MAX(reserved, FIRST_BLOCK), largest);
+}
+
 static void add_block(Arena *arena, size_t needed)
 {
     bool is_lent = this_thread && arena == &this_thread->forever;
-    size_t size = MAX(arena->reserved, FIRST_BLOCK);
-    size = is_lent             ? MIN(size, LENT_BLOCK)
-           : size < LARGE_PAGE ? MIN(size, USUAL_BLOCK)
-                               : LARGE_BLOCK;
-    size = MAX(size, needed);
+    size_t size = MAX(needed, next_block_size(arena->reserved, is_lent));
     ArenaBlock *block = is_lent ? borrow_block(size) : mem_resize(NULL, sizeof *block + size);
     *block = (ArenaBlock){arena->block, size, is_lent};
     POISON(block->bytes, size);

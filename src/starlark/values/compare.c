@@ -115,11 +115,11 @@ static uint32_t hash_to_depth(Value v, int depth, int *parts_left)
         return hash;
     if (type->mask & T_SEQUENCE) {
         const List *list = value_pointer(v);
-        for (size_t i = 0; i<list->count && * parts_left> 0; i++)
+        for (size_t i = 0; *parts_left > 0 && i < list->count; i++)
             hash = hash_mix(hash, hash_to_depth(list->items[i], depth - 1, parts_left));
     } else if (type == &struct_type) {
         const Struct *s = value_pointer(v);
-        for (size_t i = 0; i<s->count && * parts_left> 0; i++)
+        for (size_t i = 0; *parts_left > 0 && i < s->count; i++)
             hash = hash_mix(hash, hash_to_depth(s->fields[i].value, depth - 1, parts_left));
     } else if (type == &dict_type) {
         const Dict *dict = value_pointer(v);
