@@ -34,7 +34,7 @@ def test_actions_output_is_never_interleaved(ws):
 def test_filters_hide_what_they_name(ws):
     ws.write({"BUILD": NOISY})
     err = ws.run("build", ":a", ":b", "--output_filter=^//:b").err
-    assert "b1" in err and "a1" not in err
+    assert "b1" in err.splitlines() and "a1" not in err.splitlines()
     assert ws.run("build", ":a", "--ui_event_filters=-info,-stderr").err == ""
     assert "INFO" not in ws.run("build", ":bad", "--ui_event_filters=error", code=1).err
     assert "'info'" in ws.run("build", "--ui_event_filters=-inof", code=2).err

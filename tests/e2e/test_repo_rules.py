@@ -109,8 +109,9 @@ def test_a_rule_runs_again_when_another_repositorys_file_changes(ws):
     ws.write({"other.bzl": other, "WORKSPACE": ws.read("WORKSPACE") + declaration})
     assert runs(ws, env={"WORD": "ab"})
     assert not runs(ws, env={"WORD": "ac"})
-    assert ws.run("build", "@r//:x", env={"WORD": "b"}).prints() == ["b", "ran"]
-    assert "ab" not in (external(ws) / "@other.marker").read_text().split(":")[-1]
+    assert ws.run("build", "@r//:x", env={"WORD": "secret"}).prints() == ["ran", "s"]
+    marker = (external(ws) / "@other.marker").read_text()
+    assert "WORD" in marker and "secret" not in marker
 
 
 def test_a_rule_runs_again_when_a_program_is_installed_or_upgraded(ws):
