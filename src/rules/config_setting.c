@@ -36,17 +36,6 @@ static void add_term(Matcher *matcher, Str name, Str wanted, bool holds, Str act
 }
 
 /* Puts the fault of a flag's name or value at the attribute, and keeps its fix. */
-static bool blame_attr(RuleContext *ctx, size_t attr, Diag *err)
-{
-    Diag cause = *err;
-    if (cause.loc.file.id)
-        return false;
-    ctx_fail(ctx, attr, err, STR_FMT, STR_ARG(cause.message));
-    err->name = cause.name;
-    err->fix = cause.fix;
-    return false;
-}
-
 /* ---- Built-in flags ---- */
 
 /* The last NAME=VALUE with the same name as `wanted`. */
@@ -118,7 +107,7 @@ static bool match_flags(Matcher *matcher, Diag *err)
     Value name, text;
     for (size_t at = 0; dict_next(ctx_attr(ctx, SETTING_VALUES), &at, &name, &text);) {
         if (!match_flag(matcher, string_str(name), string_str(text), err))
-            return blame_attr(ctx, SETTING_VALUES, err);
+            return ctx_blame(ctx, SETTING_VALUES, err);
     }
     for (size_t at = 0; dict_next(ctx_attr(ctx, SETTING_DEFINES), &at, &name, &text);) {
         match_item(matcher, FLAG_DEFINE,
@@ -195,7 +184,7 @@ static bool match_settings(Matcher *matcher, Diag *err)
     Value label, text;
     for (size_t at = 0, i = 0; dict_next(ctx_attr(ctx, SETTING_FLAGS), &at, &label, &text); i++) {
         if (!match_dep(matcher, deps.items[i], text, err))
-            return blame_attr(ctx, SETTING_FLAGS, err);
+            return ctx_blame(ctx, SETTING_FLAGS, err);
     }
     return true;
 }

@@ -193,6 +193,17 @@ bool ctx_fail(const RuleContext *ctx, size_t attr, Diag *err, const char *format
                     sym_cstr(rule->rule_class->attrs[attr].name), kind, label, STR_ARG(text));
 }
 
+bool ctx_blame(const RuleContext *ctx, size_t attr, Diag *err)
+{
+    Diag cause = *err;
+    if (cause.loc.file.id)
+        return false;
+    ctx_fail(ctx, attr, err, STR_FMT, STR_ARG(cause.message));
+    err->name = cause.name;
+    err->fix = cause.fix;
+    return false;
+}
+
 /* ---- Runfiles ---- */
 
 void ctx_add_data_runfiles(const RuleContext *ctx, size_t attr, RunfilesBuilder *builder)

@@ -94,6 +94,9 @@ Value ctx_toolchain(const RuleContext *ctx, Label type);
 bool ctx_fail(const RuleContext *ctx, size_t attr, Diag *err, const char *format, ...)
     PRINTF_LIKE(4);
 
+/* Does that with the message of `err`, unless it has a place already. Returns false. */
+bool ctx_blame(const RuleContext *ctx, size_t attr, Diag *err);
+
 /* ---- Make variables and $(location) ---- */
 
 enum {
@@ -127,6 +130,7 @@ MUST_USE bool ctx_register(RuleContext *ctx, const ActionSpec *spec, Diag *err);
 
 void ctx_provide(RuleContext *ctx, Value instance);
 void ctx_add_output_group(RuleContext *ctx, const char *name, Value depset);
+void ctx_add_output_group_of(RuleContext *ctx, const char *name, const File *file); /* or NULL */
 
 /* Adds the files and runfiles of `data`-like dependencies, as Bazel's built-in rules do. */
 void ctx_add_data_runfiles(const RuleContext *ctx, size_t attr, RunfilesBuilder *builder);

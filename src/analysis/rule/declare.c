@@ -238,3 +238,9 @@ void ctx_add_output_group(RuleContext *ctx, const char *name, Value depset)
     OutputGroup group = {sym_intern(str_from(name)), depset};
     output_groups_add(ctx->heap, &ctx->state->groups, group);
 }
+
+void ctx_add_output_group_of(RuleContext *ctx, const char *name, const File *file)
+{
+    Value item = file ? value_object(file) : VALUE_NONE;
+    ctx_add_output_group(ctx, name, depset_new(ctx->heap, ORDER_DEFAULT, &item, !!file, NULL, 0));
+}

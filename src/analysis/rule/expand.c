@@ -196,19 +196,10 @@ bool expand_text(RuleContext *ctx, const Expansion *expansion, Str text, Str *ou
 }
 
 /* Puts the attribute in front of an error that has no place, and keeps its name and fix. */
-static bool blame_attr(const RuleContext *ctx, size_t attr, Diag *err)
-{
-    Diag cause = *err;
-    ctx_fail(ctx, attr, err, STR_FMT, STR_ARG(cause.message));
-    err->name = cause.name;
-    err->fix = cause.fix;
-    return false;
-}
-
 bool expand_attr_text(RuleContext *ctx, size_t attr, const Expansion *expansion, Str text, Str *out,
                       Diag *err)
 {
-    return expand_text(ctx, expansion, text, out, err) || blame_attr(ctx, attr, err);
+    return expand_text(ctx, expansion, text, out, err) || ctx_blame(ctx, attr, err);
 }
 
 bool ctx_expand(RuleContext *ctx, size_t attr, uint32_t how, Value variables, StrList *out,
@@ -224,7 +215,7 @@ bool ctx_expand(RuleContext *ctx, size_t attr, uint32_t how, Value variables, St
         if (!(how & EXPAND_SPLIT))
             vec_push(ctx->arena, out, text);
         else if (!shell_split(ctx->arena, text, out, err))
-            return blame_attr(ctx, attr, err);
+            return ctx_blame(ctx, attr, err);
     }
     return true;
 }

@@ -42,11 +42,6 @@ static const File *declare_beside(RuleContext *ctx, const File *sibling, Str nam
     return ctx_declare_in_bin(ctx, path_join(ctx->arena, dir, name), FILE_OUTPUT);
 }
 
-static void provide_one(RuleContext *ctx, const char *group, const File *file)
-{
-    ctx_add_output_group(ctx, group, set_of_files(ctx->heap, (FileList){&file, 1, 1}, NULL, 0));
-}
-
 const File *dll_def_file(RuleContext *ctx, const CcFeatures *features, DllExports exports,
                          Diag *err)
 {
@@ -60,7 +55,7 @@ const File *dll_def_file(RuleContext *ctx, const CcFeatures *features, DllExport
     command_add(&spec.command, exports.name);
     if (!ctx_register(ctx, &spec, err))
         return NULL;
-    provide_one(ctx, "def_file", all);
+    ctx_add_output_group_of(ctx, "def_file", all);
     if (exports.own_def_file)
         return exports.own_def_file;
     if (cc_feature_enabled(features, "windows_export_all_symbols") &&
@@ -81,7 +76,7 @@ bool dll_prepare_link(RuleContext *ctx, const CcFeatures *features, const File *
         const File *pdb =
             declare_beside(ctx, spec->output, str_concat(ctx->arena, stem, STR(".pdb")));
         vec_push(ctx->arena, &spec->additional_outputs, pdb);
-        provide_one(ctx, "pdb_file", pdb);
+        ctx_add_output_group_of(ctx, "pdb_file", pdb);
     }
     if (!spec->makes_library || !cc_targets_windows(features))
         return true;
@@ -97,7 +92,8 @@ bool dll_prepare_link(RuleContext *ctx, const CcFeatures *features, const File *
 void cc_provide_interface_group(RuleContext *ctx, const Linked *linked)
 {
     const File *import_library = linked->library->interface_library;
-    provide_one(ctx, "interface_library", import_library ? import_library : linked->output);
+    ctx_add_output_group_of(ctx, "interface_library",
+                            import_library ? import_library : linked->output);
 }
 
 bool dll_copy_beside(RuleContext *ctx, const CcFeatures *features, Linked *linked, Diag *err)

@@ -139,11 +139,6 @@ static bool import_prebuilt(RuleContext *ctx, const CcFeatures *features, FileLi
 
 /* ---- Results ---- */
 
-static void provide_one(RuleContext *ctx, const char *group, const File *file)
-{
-    ctx_add_output_group(ctx, group, set_of_files(ctx->heap, (FileList){&file, !!file}, NULL, 0));
-}
-
 static void provide_files(RuleContext *ctx, const Library *own)
 {
     const File *all[] = {own->static_library, own->pic_static_library,
@@ -154,9 +149,9 @@ static void provide_files(RuleContext *ctx, const Library *own)
             vec_push(ctx->arena, &files, all[i]);
     }
     ctx->files = set_of_files(ctx->heap, files, NULL, 0);
-    provide_one(ctx, "archive", archive_of(own));
+    ctx_add_output_group_of(ctx, "archive", archive_of(own));
     if (own->resolved_symlink_dynamic_library || !own->dynamic_library) {
-        provide_one(ctx, "dynamic_library", own->resolved_symlink_dynamic_library);
+        ctx_add_output_group_of(ctx, "dynamic_library", own->resolved_symlink_dynamic_library);
         return;
     }
     const File *dll[] = {own->dynamic_library, own->interface_library};
