@@ -5,7 +5,7 @@ import email.parser
 import os
 import re
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -76,12 +76,14 @@ class Project:
         releases = [f"{python}.0", f"{python}.99", *(name for name in named if "*" not in name)]
         return any(allowed.contains(release, prereleases=True) for release in releases)
 
-    def core_metadata(self) -> bytes:
-        return bytes(self.metadata.as_rfc822())
+    def sdist_metadata(self) -> bytes:
+        """From version 2.2 on, which an sdist must have, it also holds for every wheel."""
+        version = max("2.2", self.metadata.auto_metadata_version, key=Version)
+        return bytes(replace(self.metadata, metadata_version=version).as_rfc822())
 
     def dist_info(self) -> dict[str, bytes]:
         """The files of the .dist-info folder that do not depend on the build."""
-        files = {"METADATA": self.core_metadata()}
+        files = {"METADATA": bytes(self.metadata.as_rfc822())}
         groups = {
             "console_scripts": self.metadata.scripts,
             "gui_scripts": self.metadata.gui_scripts,

@@ -15,6 +15,7 @@ from .project import Project
 
 WORKSPACE_MARKERS = ["MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel", "REPO.bazel"]
 LITTER = {".git", ".hg", ".svn", ".thyme-editable", ".tox", ".nox", "__pycache__"}
+LINK_FILE_START = b"Thyme's link to "
 
 
 def files_known_to_git(folder: Path) -> list[Path]:
@@ -26,8 +27,18 @@ def files_known_to_git(folder: Path) -> list[Path]:
     return [folder / os.fsdecode(name) for name in done.stdout.split(b"\0") if name]
 
 
+def is_link(path: Path) -> bool:
+    """A symbolic link, a junction, or the file that Thyme writes where there are neither."""
+    if path.is_symlink() or path.resolve() != path:
+        return True
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(LINK_FILE_START)) == LINK_FILE_START
+
+
 def is_litter(root: Path, path: Path, outputs: set[Path]) -> bool:
-    is_output_link = path.parent == root and path.name.startswith("bazel-") and path.is_symlink()
+    is_output_link = path.parent == root and path.name.startswith("bazel-") and is_link(path)
     is_environment = (path / "pyvenv.cfg").exists()
     return is_output_link or is_environment or path.name in LITTER or path in outputs
 
@@ -90,7 +101,7 @@ def write_sdist(project: Project, folder: Path) -> Path:
         gzip.GzipFile(path, "wb", mtime=timestamp()) as compressed,
         tarfile.open(fileobj=compressed, mode="w", format=tarfile.PAX_FORMAT) as archive,
     ):
-        metadata = project.core_metadata()
+        metadata = project.sdist_metadata()
         info = entry("PKG-INFO")
         info.size = len(metadata)
         archive.addfile(info, io.BytesIO(metadata))

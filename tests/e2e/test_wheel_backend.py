@@ -55,6 +55,8 @@ def test_an_sdist_builds_to_the_same_wheel(ws):
     assert (ws.scratch / "again" / direct.name).read_bytes() == direct.read_bytes()
     sdist = ws.scratch / "again/demo-2.5.tar.gz"
     assert sdist_files(sdist) == ["PKG-INFO", *sorted(PACKAGE)]
+    with tarfile.open(sdist) as archive:
+        assert b"Metadata-Version: 2.2\n" in archive.extractfile("demo-2.5/PKG-INFO").read()
 
     # It knows its own version, and is the same when it is made again.
     front_end(ws, "pip", "wheel", "--no-build-isolation", "--no-index", "-w", "from-pip", sdist)

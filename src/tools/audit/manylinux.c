@@ -3,6 +3,7 @@
 #include "probe/release.h"
 
 enum { CXXABI, GCC, GLIBCXX, LIBATOMIC, ZLIB, FAMILY_COUNT };
+enum { FIRST_POLICY_WITH_EXPAT = 12 };
 
 static const char *const families[FAMILY_COUNT] = {"CXXABI", "GCC", "GLIBCXX", "LIBATOMIC", "ZLIB"};
 
@@ -105,6 +106,8 @@ unsigned manylinux_for_version(Str version, Str machine)
 unsigned manylinux_lowest(const Binary *binary, BinaryVersion *cause)
 {
     unsigned lowest = first_policy(binary->machine);
+    if (str_list_has(binary->needed, STR("libexpat.so.1")))
+        lowest = MAX(lowest, FIRST_POLICY_WITH_EXPAT);
     BinaryVersion decisive = {0};
     for (size_t i = 0; i < binary->needed_versions.count; i++) {
         BinaryVersion needed = binary->needed_versions.items[i];

@@ -15,7 +15,7 @@ enum { MANYLINUX_NONE = 1000 };
 unsigned manylinux_for_version(Str version, Str machine);
 
 /* The oldest policy of its machine that the binary's symbol versions meet. `cause`, which may be
- * NULL, is the version that decides, or empty. Needed libraries are not looked at. */
+ * NULL, is the version that decides, or empty. Libraries that no policy has are passed over. */
 unsigned manylinux_lowest(const Binary *binary, BinaryVersion *cause);
 
 /* Whether every system of a manylinux tag has this library, such as libm.so.6. */
