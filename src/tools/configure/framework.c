@@ -108,9 +108,10 @@ static bool find_framework(Setup *setup, Framework *out, Diag *err)
 
 void configure_framework(Setup *setup)
 {
-    if (!options_bool(setup->request->options, FLAG_CUSTOM_OP) &&
-        !project_mentions(setup->project.framework_rule, "TF_HEADER_DIR") &&
-        !project_mentions(setup->project.script, "TF_HEADER_DIR"))
+    const Options *options = setup->request->options;
+    bool is_read = project_mentions(setup->project.framework_rule, "TF_HEADER_DIR") ||
+                   project_mentions(setup->project.script, "TF_HEADER_DIR");
+    if (!(options_given(options, FLAG_CUSTOM_OP) ? options_bool(options, FLAG_CUSTOM_OP) : is_read))
         return;
     Arena *arena = setup->arena;
     Found *row = setup_row(setup, "TensorFlow");

@@ -60,8 +60,8 @@ void doctor_era_flags(Exam *exam)
         diag_note(&f->diag, NO_LOC, "It %s Bazel %s. Thyme takes it, but Bazel would stop here",
                   is_gone ? "was gone by" : "came after",
                   is_gone ? gone : rows[row->number].lacking_up_to);
-        diag_note(&f->diag, era->chosen_at, "the workspace's version is " STR_FMT,
-                  STR_ARG(era->reason));
+        diag_note(&f->diag, era->chosen_at, "the era is %s (" STR_FMT ")",
+                  era_version(exam->arena, era).ptr, STR_ARG(era->reason));
         fix_change_use(f, "", use, STR(""));
     }
 }
