@@ -15,7 +15,7 @@
 #define SEAL_VERSION UINT64_C(0x01006c616573) /* "seal", then a number */
 
 /* Fewer stats than this take less time than starting a thread. */
-enum { RECORDS_PER_RANGE = 512 };
+enum { RECORDS_PER_RANGE = 128 };
 
 typedef struct {
     Fingerprint checksum; /* of all that follows it */
