@@ -35,6 +35,9 @@ if(WIN32)
     target_link_options(test_${name} PRIVATE -municode -static)
   endforeach()
 
+  add_library(bcryptprimitives MODULE tests/windows/bcryptprimitives.c)
+  set_target_properties(bcryptprimitives PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY missing)
+
   # This one is for the machine that runs Wine.
   set(linux ${PROJECT_SOURCE_DIR}/tests/windows/linux)
   set(exec_library ${PROJECT_BINARY_DIR}/shell/exec.so)

@@ -108,6 +108,12 @@ class Workspace:
             host.program(self.scratch / "lent" / name, f'exec {shutil.which(name)} "$@"')
             self.env["PATH"] = str(self.scratch / "lent")
 
+    def lend_module(self, name):
+        """Puts the command of a module that Windows' Python has on the PATH of thyme.exe."""
+        if UNDER_WINE:
+            host.program(self.scratch / "lent" / name, f'exec {host.PYTHON} -m {name} "$@"')
+            self.env["PATH"] = str(self.scratch / "lent")
+
     def write(self, files):
         """Writes dedented text, or bytes. A file that starts with #! is made executable."""
         for name, content in files.items():

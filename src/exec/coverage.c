@@ -5,6 +5,7 @@
 #include "exec/site.h"
 #include "os/machine.h"
 #include "os/process.h"
+#include "os/traits.h"
 #include "plan/expand.h"
 
 #define REPORT_DIR "bazel-out/_coverage"
@@ -63,10 +64,14 @@ bool coverage_write_report(Arena *arena, const ExecRequest *request, const ExecR
                            Str *path, Diag *err)
 {
     Site site = site_of(arena, request);
-    Str script = site_path(arena, &site, coverage_tool_path(arena, request->plan, "lcov.py"));
+    Str link = site_path(arena, &site, coverage_tool_path(arena, request->plan, "lcov.py"));
+    char script[OS_PATH_MAX]; /* Python cannot follow every kind of link on Windows */
+    OsError error = os_real_path(link.ptr, script);
+    if (error)
+        return fs_fail(err, "read", link, error);
     Str list = site_path(arena, &site, STR(REPORT_DIR "/lcov_files.tmp"));
     *path = site_path(arena, &site, STR(REPORT_DIR "/_coverage_report.dat"));
-    const char *const argv[] = {"python3", "-I", script.ptr, list.ptr, path->ptr, NULL};
+    const char *const argv[] = {os_traits.python, "-I", script, list.ptr, path->ptr, NULL};
     Str log = site_path(arena, &site, STR(REPORT_DIR "/merge.log"));
     return fs_write(list, list_inputs(arena, result), 0644, err) && run_merger(argv, log, err);
 }

@@ -175,6 +175,35 @@ static void add_program_inputs(const Filler *fill, const PlanTarget *target)
         vec_push(fill->arena, &fill->spawn->inputs, target->runfiles);
 }
 
+static Str path_in_tree(const Filler *fill, const PlanTarget *target)
+{
+    return path_join(fill->arena, plan_file_path(fill->plan, target->runfiles),
+                     runfiles_path(fill->arena, fill->spec->site, target->executable));
+}
+
+/* A launcher needs its script beside it. Where a sandbox is made of copies, only the tree has both.
+ */
+static void add_run_under(const Filler *fill)
+{
+    const PlanTarget *wrapper = plan_target(fill->plan, plan_info(fill->plan)->run_under);
+    SpawnWords *argv = &fill->spawn->argv;
+    size_t first = argv->count;
+    run_under_words(fill->arena, fill->plan, fill->spec->settings, argv);
+    if (os_traits.copies_files && wrapper->runfiles &&
+        runfiles_have_tree(fill->spec->site, wrapper->runfiles))
+        argv->items[first].path = path_in_tree(fill, wrapper);
+}
+
+static size_t depth_of(Str path)
+{
+    size_t depth = 0;
+    for (size_t i = 0; i < path.len; i++)
+        depth += path.ptr[i] == '/';
+    return depth;
+}
+
+/* gcov writes its counts below COVERAGE_DIR, under the whole path that each object once had. On
+ * Linux that starts with /proc/self/cwd; on Windows it is the real one, and too long. */
 static void wrap_for_coverage(const Filler *fill)
 {
     Arena *arena = fill->arena;
@@ -187,11 +216,13 @@ static void wrap_for_coverage(const Filler *fill)
     vec_push(arena, &spawn->outputs, (SpawnOutput){dir, OUTPUT_SCRATCH});
     set_text(fill, "COVERAGE=1");
     set_path(fill, "COVERAGE_DIR=", dir);
+    if (os_traits.needs_short_paths)
+        set_text(fill, "GCOV_PREFIX_STRIP=%zu", depth_of(fill->spec->site->root));
     set_path(fill, "COVERAGE_MANIFEST=", plan_file_path(plan, fill->target->coverage_manifest));
 
-    vec_push(arena, &spawn->argv, (SpawnWord){str_from(os_traits.shell)});
     vec_push(arena, &spawn->argv,
              (SpawnWord){.path = coverage_tool_path(arena, plan, "collect_coverage.sh")});
+    vec_push(arena, &spawn->argv, (SpawnWord){str_from(os_traits.python)});
 }
 
 void test_spawn_fill(Arena *arena, const TestSpec *spec, Spawn *spawn, StrList *variables)
@@ -213,8 +244,8 @@ void test_spawn_fill(Arena *arena, const TestSpec *spec, Spawn *spawn, StrList *
 
     if (coverage_is_collected(plan, spec->run->target))
         wrap_for_coverage(&fill);
-    run_under_words(arena, plan, spec->settings, &spawn->argv);
-    Str program = path_join(arena, runfiles, runfiles_path(arena, spec->site, target->executable));
+    add_run_under(&fill);
+    Str program = path_in_tree(&fill, target);
     if (!runfiles_have_tree(spec->site, target->runfiles)) {
         program = plan_file_path(plan, target->executable);
         set_text(&fill, "RUNFILES_MANIFEST_ONLY=1");

@@ -19,6 +19,7 @@ typedef struct {
 
     const char *library_suffix;
     const char *shell;        /* the Bourne shell that every machine has, or NULL */
+    const char *python;       /* the name of Python 3's program */
     const char *default_path; /* searched for a program when there is no PATH */
     const char *strict_path;  /* what Bazel gives actions that may not have the user's */
 } OsTraits;

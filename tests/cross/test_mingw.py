@@ -67,6 +67,17 @@ def test_a_test_runs_under_wine(ws):
     ws.run(*test)
 
 
+def test_coverage_is_collected_through_wine(ws):
+    source = "int main(int count) {\nif (count > 1)\nreturn 1;\nreturn 0;\n}\n"
+    ws.write({"BUILD": 'cc_test(name = "t", srcs = ["t.c"])', "t.c": source})
+    variables = [f"--test_env={line}" for line in run(WINE, "--env").splitlines()]
+    flags = ["--run_under=wine", "--strategy=TestRunner=local", "--instrument_test_targets"]
+    ws.run("coverage", WINDOWS, *flags, *variables, ":t")
+    assert "DA:2,1\nDA:3,0\nDA:4,1\n" in ws.read("bazel-testlogs/t/coverage.dat")
+    refused = ws.run("coverage", WINDOWS, "--compiler=clang-cl", ":t", code=1)
+    assert "works only with MinGW's gcov" in refused.err
+
+
 def test_a_long_command_goes_in_a_file(ws):
     ws.write({
         "BUILD": """

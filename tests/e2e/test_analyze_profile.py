@@ -22,6 +22,7 @@ def test_the_critical_path_is_a_chain_of_what_ran(ws):
                 genrule(name = "b", srcs = [":a", "in"], outs = ["b.txt"], cmd = "cat $(SRCS) >$@")
                 filegroup(name = "group", srcs = [":b"])
                 sh_test(name = "t", srcs = ["t.sh"], data = [":group"])
+                sh_binary(name = "other", srcs = ["t.sh"])
             """,
             "t.sh": "#!/bin/sh\n",
             "in": "1",
@@ -32,6 +33,7 @@ def test_the_critical_path_is_a_chain_of_what_ran(ws):
         ws.run("test", "--profile=é 1.json", ":t")
         return ws.run("analyze-profile", "é 1.json").out
 
+    ws.run("build", ":other")  # on Windows the first script has a launcher compiled
     chain = ["Executing genrule //:a", "Executing genrule //:b", "Testing //:t"]
     found = tables(analysed())
     assert found["Phases"] == ["Load and analyze dependencies", "Build artifacts"]

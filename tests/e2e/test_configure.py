@@ -3,7 +3,6 @@
 import json
 import os
 import pty
-import shutil
 import subprocess
 
 import pytest
@@ -228,17 +227,23 @@ def test_an_odd_path_reaches_the_build_unchanged(ws, rc):
         }
     )
     toolkit(ws.scratch / "cuda")
-    headers = ws.scratch / "a b\t'c' \"d\" #e \\f $g `h` %workspace%, é \\"
+    only_on_linux = host.pick('\t"d" \\f \\', "")
+    headers = ws.scratch / f"a b 'c' #e $g `h` %workspace%, é{only_on_linux}"
     nccl(headers, ws.scratch / "lib")
     configure(ws, NCCL_HDR_PATH=headers, NCCL_INSTALL_PATH="../lib")
     ws.run("build", ":g", env=machine(ws))
     assert ws.read("bazel-bin/o") == str(headers)
 
-    before = ws.read(rc)
-    broken = shutil.move(headers, ws.scratch / "two\nlines")
-    result = configure(ws, code=1, NCCL_HDR_PATH=broken, NCCL_INSTALL_PATH="../lib")
+
+def test_a_path_with_a_newline_is_refused(ws):
+    toolkit(ws.scratch / "cuda")
+    configure(ws)
+    before = ws.read(RC)
+    headers = ws.scratch / "two\nlines"
+    nccl(headers, ws.scratch / "lib")
+    result = configure(ws, code=1, NCCL_HDR_PATH=headers, NCCL_INSTALL_PATH="../lib")
     assert "NCCL_HDR_PATH has a newline" in only_finding(result, "value-not-writable")
-    assert ws.read(rc) == before
+    assert ws.read(RC) == before
 
 
 def test_the_users_own_lines_stay(ws):
@@ -251,7 +256,7 @@ def test_the_users_own_lines_stay(ws):
     text = path.read_bytes()
     assert text.startswith(b"# above\r\n") and text.endswith(b"build --jobs=3\r\n# end")
     assert b"CUDA_TOOLKIT_PATH" not in text and b'TF_NEED_CUDA="0"' in text
-    assert path.stat().st_mode & 0o777 == 0o600
+    assert host.IS_WINDOWS or path.stat().st_mode & 0o777 == 0o600
 
     path.write_bytes(text + b"\ncommon --repo_env=TF_NEED_CUDA=1\n")
     assert "TF_NEED_CUDA=0" in only_finding(configure(ws, "--nocuda"), "configure-overridden")

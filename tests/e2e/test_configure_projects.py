@@ -173,13 +173,14 @@ def test_the_scripts_other_options_are_written_in_its_words(ws):
     python = result["found"]["Python"]["paths"][0]
     assert set(result["lines"]) >= {
         f"build --python_path={python}",
-        "build:opt --copt=-Wno-sign-compare",
-        "build --define with_one=true",
+        "build:opt --copt=" + host.pick("-Wno-sign-compare", "/arch:AVX"),
         "build:two --define with_two=true",
         'build --action_env TF_SYSTEM_LIBS="curl,zlib"',
         "test --flaky_test_attempts=3",
         "test --test_tag_filters=-benchmark-test,-no_oss,-gpu,-oss_serial",
     }
+    # On Windows, the script turns every optional feature off.
+    assert ("build --define with_one=true" in result["lines"]) != host.IS_WINDOWS
     assert os.path.isdir(value(result, "PYTHON_LIB_PATH"))
     assert ws.read("tools/python_bin_path.sh") == f"export PYTHON_BIN_PATH={python}\n"
     assert ws.read(".bazelrc") == "import %workspace%/.tf_configure.bazelrc\n"
@@ -197,6 +198,7 @@ def test_a_custom_op_gets_the_installed_frameworks_headers_library_and_abi(ws):
     put(package / "__init__.py", "raise ImportError('no driver')")
     env = {"PYTHONPATH": package.parent}
     assert "no driver" in only_finding(configure(ws, code=1, **env), "framework-not-found")
+    assert "TensorFlow" not in configure(ws, "--nocustom_op", **env)["found"]
 
     compile_flags = [f"-I{package}/include", "-D_GLIBCXX_USE_CXX11_ABI=0", "--std=c++17"]
     link_flags = [f"-L{package}", "-l:libtensorflow_framework.so.2"]

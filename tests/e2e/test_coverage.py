@@ -2,12 +2,14 @@
 
 import json
 import re
+import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import coverage
 import pytest
+
+from tests import host
 
 SIGN = """
     #include "lib/sign.h"
@@ -32,7 +34,7 @@ CC = {
         cc_test(name = "minus", srcs = ["minus.cc"], deps = [":sign"], linkstatic = True)
     """,
     "lib/inc/twice.h": TWICE,
-    "lib/empty.S": '.section .note.GNU-stack,"",@progbits\n',
+    "lib/empty.S": '#ifdef __ELF__\n.section .note.GNU-stack,"",@progbits\n#endif\n',
     "lib/sign.h": '#include "twice.h"\nint sign(int n);\n',
     "lib/sign.cc": SIGN,
     "lib/plus.cc": '#include "lib/sign.h"\nint main() { return sign(3) - sign(4); }\n',
@@ -170,7 +172,8 @@ def test_a_program_that_a_sharded_test_starts_is_measured(ws):
             """,
             "tool.cc": '#include "lib/sign.h"\nint main() { return sign(1) - 1; }\n',
             "script.py": "print(1)\n",
-            "t.sh": '#!/bin/sh\ntouch "$TEST_SHARD_STATUS_FILE" && ./tool && ./tool && ./script\n',
+            "t.sh": '#!/bin/sh\ntouch "$TEST_SHARD_STATUS_FILE" && '
+            f"./tool{host.EXE} && ./tool{host.EXE} && ./script{host.EXE}\n",
         }
     )
     events = ws.scratch / "events.json"
@@ -185,14 +188,14 @@ def test_a_program_that_a_sharded_test_starts_is_measured(ws):
 
 def python_toolchain(ws, more=""):
     """Of a Python that has no packages."""
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", ws.scratch / "env"], check=True)
+    python = host.spelled(host.venv(ws.scratch / "env")).replace("\\", "/")
     ws.write(
         {
             "WORKSPACE": 'register_toolchains("//rt:toolchain")',
             "rt/BUILD": f"""
                 load("@bazel_tools//tools/python:toolchain.bzl", "py_runtime_pair")
                 filegroup(name = "tool", srcs = glob(["coverage/**"], allow_empty = True))
-                py_runtime(name = "rt", interpreter_path = "{ws.scratch}/env/bin/python", {more})
+                py_runtime(name = "rt", interpreter_path = "{python}", {more})
                 py_runtime_pair(name = "pair", py3_runtime = ":rt")
                 toolchain(name = "toolchain", toolchain = ":pair",
                           toolchain_type = "@bazel_tools//tools/python:toolchain_type")
@@ -205,11 +208,11 @@ def test_python_needs_coverage_py_which_its_runtime_may_bring(ws):
     ws.write(PY)
     python_toolchain(ws)
     result = ws.run("coverage", "--test_output=errors", "//py:t", code=3)
-    assert "env/bin/python has no coverage.py" in result.out
+    assert re.search(r"env.\w+.python(\.exe)? has no coverage\.py", result.out)
     ws.run("coverage", "--instrumentation_filter=-//py", "//py:t")
 
     python_toolchain(ws, 'coverage_tool = ":tool"')
-    (ws.root / "rt/coverage").symlink_to(Path(coverage.__file__).parent)
+    shutil.copytree(Path(coverage.__file__).parent, ws.root / "rt/coverage")
     ws.run("coverage", "//py:t")
     assert of_test(ws, "py/t") == {"py/size.py": {1: 1, 2: 1, 3: 0, 4: 1}}
 
@@ -219,8 +222,9 @@ def test_python_needs_coverage_py_which_its_runtime_may_bring(ws):
 
 def test_a_gcov_that_cannot_read_the_counts_fails_the_test(ws):
     ws.write(CC)
-    flags = ["--test_output=errors", "--test_env=COVERAGE_GCOV_PATH=/bin/false"]
-    assert "/bin/false failed" in ws.run("coverage", *flags, "//lib:plus", code=3).out
+    gcov = host.program(ws.scratch / "other-gcov", "#!/bin/sh\nexit 1\n")
+    flags = ["--test_output=errors", f"--test_env=COVERAGE_GCOV_PATH={gcov}"]
+    assert f"{gcov.name} failed" in ws.run("coverage", *flags, "//lib:plus", code=3).out
 
 
 OWN_RULE = """

@@ -189,7 +189,7 @@ def test_an_installed_bazel_outside_the_bounds(ws, script):
     fix = only(doctor(ws, env=env), "installed-bazel", "warning")["fix"]["paste"]
     ws.write({"fix.bat": f"@{fix}\r\n@echo %PATH%\r\n"})
     shell = host.pick(
-        ["bash", "-c", fix + '; echo "$PATH"'], ["C:/windows/system32/cmd.exe", "/c", "fix.bat"]
+        ["bash", "-c", fix + '; echo "$PATH"'], [r"C:\windows\system32\cmd.exe", "/c", "fix.bat"]
     )
     shown = host.output_of(shell, cwd=ws.root, env=env).splitlines()[-1]
     env["PATH"] = host.pick(shown, shown.replace("\\", "/").replace("Z:", "").replace(";", ":"))

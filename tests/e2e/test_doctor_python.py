@@ -200,4 +200,6 @@ def test_the_examples_have_no_finding(ws, name):
     shutil.copytree(
         ROOT / "examples" / name, ws.root, ignore=shutil.ignore_patterns("bazel-*", "dist")
     )
-    assert doctor(ws) == []
+    # Only `thyme wheel` gives the extension the suffix that Windows wants.
+    is_misnamed = host.IS_WINDOWS and name == "spelling"
+    assert names(doctor(ws)) == ["warning extension-suffix"] * is_misnamed

@@ -165,6 +165,7 @@ def test_the_first_failure_ends_the_run_without_test_keep_going(ws):
 
 def test_run_under_takes_a_command_or_a_target(ws):
     sh_test(ws, 'echo "under $UNDER"')
+    ws.lend("env")
     ws.write(
         {
             "BUILD": 'sh_binary(name = "wrap", srcs = ["wrap.sh"])',

@@ -204,7 +204,7 @@ def test_flags_name_another_compiler_and_toolchain(ws):
     ws.write(
         {
             "BUILD": """
-                sh_binary(name = "compiler", srcs = ["protoc.py"])
+                py_binary(name = "compiler", srcs = ["protoc.py"], main = "protoc.py")
                 proto_lang_toolchain(name = "cc", command_line = "--cpp_out=$(OUT)")
                 proto_library(name = "a", srcs = ["a.proto"])
                 cc_proto_library(name = "a_cc", deps = [":a"])

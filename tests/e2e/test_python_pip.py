@@ -148,6 +148,10 @@ def test_uv_installs_if_the_index_is_set_for_it(ws, index):
     })  # fmt: skip
     env = {**index.env, "PIP_FIND_LINKS": "", "UV_FIND_LINKS": str(index.folder)}
     env |= {"UV_OFFLINE": "1", "UV_NO_CACHE": "1"}
+    if host.IS_WINDOWS:
+        env["PATH"] = (
+            f"{Path(host.PYTHON).parent}/Lib/site-packages/bin:{host.THYME.parent}/missing"
+        )
     assert ws.run("run", ":app", env=env).out == "by uv\n"
 
 

@@ -139,9 +139,12 @@ def test_a_library_of_the_machine_costs_the_manylinux_tag_unless_it_is_grafted(w
     assert "manylinux" in wheel.name and value_of(ws, wheel) == "9"
 
 
-def test_the_manylinux_tag_is_the_one_that_auditwheel_finds(ws):
-    write_package(ws, 'dlopen("absent", RTLD_NOW) == NULL', "#include <dlfcn.h>")
-    wheel, _ = make_wheel(ws, "--linkopt=-ldl")
+@pytest.mark.parametrize(
+    "value, library", [('dlopen("absent", RTLD_NOW) == NULL', "dl"), ("1", ":libexpat.so.1")]
+)
+def test_the_manylinux_tag_is_the_one_that_auditwheel_finds(ws, value, library):
+    write_package(ws, value, "#include <dlfcn.h>")
+    wheel, _ = make_wheel(ws, f"--linkopt=-l{library}")
     command = [sys.executable, "-m", "auditwheel", "show", wheel]
     said = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     found = re.search(r'platform\s+tag:\s+"(\w+)"', said)[1]
@@ -188,11 +191,15 @@ def test_the_wheel_is_for_the_python_that_the_toolchain_chose(ws):
                   toolchain_type = "@bazel_tools//tools/python:toolchain_type")
     """
     ws.write({"py/other": other, "py/BUILD": runtime})
-    assert "-cp342-cp342-" in ws.run("wheel", "--extra_toolchains=//py:toolchain").err
-    assert (
-        "-cp342-cp342-" in ws.run("wheel", f"--action_env=PYTHON_BIN_PATH={ws.root}/py/other").err
-    )
-    assert "[python-not-found]" in ws.run("wheel", "--python=3.41", code=1).err
+    anyway = host.pick([], ["--silence=wrong-python"])  # there the extension names its Python
+    for flag in (
+        "--extra_toolchains=//py:toolchain",
+        f"--action_env=PYTHON_BIN_PATH={ws.root}/py/other",
+    ):
+        assert "-cp342-cp342-" in ws.run("wheel", flag, *anyway).err
+    # For Windows, analysis asks first, since the extension is linked with its Python.
+    refusal = host.pick("[python-not-found]", "--python=3.41: this machine has no such Python")
+    assert refusal in ws.run("wheel", "--python=3.41", code=1).err
 
 
 def test_an_extension_that_python_cannot_import_is_refused(ws):
@@ -266,6 +273,7 @@ def test_delvewheel_grafts_a_dll_of_the_machine(ws):
         py_library(name = "demo", srcs = ["__init__.py"], data = ["_ext.so"])
     """
     ws.write({**WINDOWS_PACKAGE, "demo/BUILD": build})
+    ws.lend_module("delvewheel")
     assert "[library-missing]" in ws.run("wheel", WINDOWS, code=1).err
     files = package_files(make_wheel(ws, WINDOWS, "--repair")[0])
     assert [name for name in files if re.fullmatch(r"demo\.libs/one-\w+\.dll", name)]

@@ -27,7 +27,7 @@ PRIVATE_LINK = b"Thyme's link to "
 RESERVED = ("PATH", "HOME", "TMP", "TEMP")
 # It overwrites these: see env.c.
 RESET = ("ProgramW6432", "ProgramFiles(x86)", "ProgramData", "USERPROFILE")
-LIBRARIES = ["pyproject-metadata", "build", "colorama", "delvewheel", "pip-tools"]
+LIBRARIES = ["pyproject-metadata", "build", "colorama", "delvewheel", "pip-tools", "uv"]
 UNUSED = r"\\(tests?|idlelib|lib2to3|tkinter|turtledemo|setuptools)\\"
 
 

@@ -205,9 +205,12 @@ static bool set_make_variables(Arena *arena, CcFeatures *features, Diag *err)
 static bool check_supported(const CcFeatures *features, Diag *err)
 {
     if (config_bool(features->config, FLAG_COLLECT_CODE_COVERAGE) &&
-        cc_feature_enabled(features, "targets_windows"))
-        return diag_set(err, "unsupported-feature", NO_LOC,
-                        "--collect_code_coverage is not supported yet for C and C++ on Windows");
+        cc_feature_enabled(features, "targets_windows") &&
+        !cc_feature_enabled(features, "gcc_coverage_map_format")) {
+        diag_set(err, "unsupported-feature", NO_LOC,
+                 "for C and C++ on Windows, --collect_code_coverage works only with MinGW's gcov");
+        return diag_fix(err, "pass --compiler=mingw-gcc, and no --experimental_use_llvm_covmap");
+    }
     for (size_t i = 0; i < ARRAY_LEN(refused_features); i++) {
         if (!cc_feature_enabled(features, refused_features[i]))
             continue;

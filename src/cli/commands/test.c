@@ -3,8 +3,6 @@
 #include "cli/console.h"
 #include "cli/test_report.h"
 #include "exec/coverage.h"
-#include "os/machine.h"
-#include "os/traits.h"
 
 static bool check_coverage_options(const Options *options, Diag *err)
 {
@@ -12,9 +10,6 @@ static bool check_coverage_options(const Options *options, Diag *err)
                                    FLAG_COVERAGE_SUPPORT};
     if (!options_bool(options, FLAG_COLLECT_CODE_COVERAGE))
         return true;
-    if (!os_traits.shell)
-        return diag_usage(err, "unsupported-flag", options_loc(options, FLAG_COLLECT_CODE_COVERAGE),
-                          "--collect_code_coverage is not supported on %s yet", os_name());
     for (size_t i = 0; i < ARRAY_LEN(tools); i++) {
         Str label = options_string(options, tools[i]);
         if (!label.len || str_find(label, STR("@bazel_tools//")) != STR_NPOS ||

@@ -8,6 +8,7 @@ const OsTraits os_traits = {
     .temp_variables = (const char *const[]){"TMPDIR", NULL},
     .library_suffix = ".so",
     .shell = "/bin/bash",
+    .python = "python3",
     .default_path = "/bin:/usr/bin",
     .strict_path = "/bin:/usr/bin:/usr/local/bin",
 };

@@ -13,6 +13,7 @@ const OsTraits os_traits = {
     .program_suffixes = (const char *const[]){".exe", ".com", ".bat", ".cmd", NULL},
     .temp_variables = (const char *const[]){"TMP", "TEMP", NULL},
     .library_suffix = ".dll",
+    .python = "python.exe",
     .default_path = "", /* os_spawn always tries the system's own folders */
     .strict_path =
         "C:\\Windows;C:\\Windows\\System32;C:\\Windows\\System32\\WindowsPowerShell\\v1.0",

@@ -182,7 +182,8 @@ void configure_cpu(Setup *setup)
         if (flag.len)
             vec_push(setup->arena, &flags, flag);
     }
-    if (asked && compiler.len && !setup_on_windows())
+    bool are_microsofts = flags.count && flags.items[0].ptr[0] == '/';
+    if (asked && compiler.len && !(are_microsofts && setup_on_windows()))
         check_opt_flags(setup, asked, flags, is_known ? &here : NULL);
     write_opt_flags(setup, flags);
 }

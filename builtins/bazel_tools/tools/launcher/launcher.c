@@ -21,6 +21,12 @@ enum { LONGEST = 32768 }; /* of a path, a variable and a command line */
 /* The compiler must not act on what it sees here. */
 static volatile char settings[] = "<launcher>" TIMES_4(TIMES_4(TIMES_4(TIMES_4("........"))));
 
+/* Before 3.13, Python cannot run a zip64 archive, though its zipfile module reads one. */
+static const wchar_t start_archive[] =
+    L"import sys; sys.path[:] = filter(None, sys.path); import zipfile; del sys.argv[0]; "
+    L"exec(zipfile.ZipFile(sys.argv[0]).read('__main__.py'), "
+    L"{'__name__': '__main__', '__file__': sys.argv[0] + '/__main__.py'})";
+
 static wchar_t self[LONGEST];
 
 static void fail(const char *what, const wchar_t *subject)
@@ -225,6 +231,10 @@ int main(void)
 
     wchar_t *command = new_text();
     append_word(command, interpreter, 0);
+    if (wcscmp(suffix, L".zip") == 0) {
+        append_word(command, L"-c", 0);
+        append_word(command, start_archive, 0);
+    }
     append_word(command, script, is_bash);
     const wchar_t *rest = GetCommandLineW();
     free(next_word(&rest, 1));

@@ -27,10 +27,12 @@ def _include_root(ctx, info):
     folder = root_below(info, ctx.bin_dir.path).removeprefix(ctx.label.workspace_root)
     return "/" + folder.lstrip("/") if folder else ""
 
-def _library_files(library):
+def _library_files(library, features):
+    """A DLL must resolve all its symbols, so it is made only for a program that asks for it."""
     if not library:
         return []
-    shared = library.resolved_symlink_dynamic_library or library.dynamic_library
+    is_dll = cc_common.is_enabled(feature_configuration = features, feature_name = "targets_windows")
+    shared = not is_dll and (library.resolved_symlink_dynamic_library or library.dynamic_library)
     return [file for file in (library.static_library, library.pic_static_library, shared) if file]
 
 def _cc_proto_aspect(target, ctx):
@@ -67,7 +69,7 @@ def _cc_proto_aspect(target, ctx):
     return [
         CcInfo(compilation_context = compilation_context, linking_context = linking_context),
         _CcProtoInfo(
-            files = headers + sources + _library_files(linked.library_to_link),
+            files = headers + sources + _library_files(linked.library_to_link, features),
             headers = depset(headers, transitive = [passed_on]),
         ),
     ]

@@ -149,7 +149,7 @@ def _path_runtime(ctx, major):
 
     # Windows has the interpreter under that name alone.
     is_plain = program == "python3" and ctx.configuration.host_path_separator == ";"
-    ctx.actions.write(script, '#!/bin/sh\nexec %s "$@"\n' % shell_quote("python" if is_plain else program), is_executable = True)
+    ctx.actions.write(script, '#!/bin/sh\nexec %s "$@"\n' % shell_quote("python.exe" if is_plain else program), is_executable = True)
     return PyRuntimeInfo(python_version = "PY" + major, interpreter = script, _program = program)
 
 def _path_runtimes(ctx):

@@ -14,7 +14,9 @@ from __future__ import annotations
 import gzip
 import json
 import os
+import posixpath
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -37,7 +39,7 @@ def below_root(path: str) -> str:
 
 class Collector:
     def __init__(self, manifest: str) -> None:
-        self.root = Path(manifest[: manifest.rindex("/bazel-out/")])
+        self.root = Path(manifest[: Path(manifest).as_posix().rindex("/bazel-out/")])
         self.names = {path: path for path in read_lines(manifest)}
         self.tools: dict[str, str] = {}
         self.objects: list[str] = []
@@ -52,9 +54,10 @@ class Collector:
         self.report = Report(self.rename)
 
     def rename(self, path: str) -> str | None:
-        for root in "/proc/self/cwd/", f"{self.root}/":
+        path = path.replace(os.sep, "/")
+        for root in "/proc/self/cwd/", f"{self.root.as_posix()}/":
             path = path[len(root) :] if path.startswith(root) else path
-        return self.names.get(os.path.normpath(path))
+        return self.names.get(posixpath.normpath(path))
 
     def tool(self, name: str) -> Path:
         path = os.environ.get(TOOL_VARIABLES[name]) or self.tools.get(name)
@@ -64,10 +67,10 @@ class Collector:
 
     def add_counts(self, counts: Path) -> None:
         """gcov wants the compiler's notes beside the counts, and writes where it runs."""
-        notes = below_root(str(counts.with_suffix(".gcno")))
+        notes = below_root(counts.with_suffix(".gcno").as_posix())
         if notes not in self.names:
             return
-        counts.with_suffix(".gcno").symlink_to(self.root / notes)
+        shutil.copyfile(self.root / notes, counts.with_suffix(".gcno"))
         gcov = self.tool("gcov")
         start: list[str | Path] = [gcov, "gcov"] if "llvm-cov" in gcov.name else [gcov]
         options = shlex.split(os.environ.get("COVERAGE_GCOV_OPTIONS", ""))

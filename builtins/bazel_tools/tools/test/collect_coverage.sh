@@ -1,7 +1,8 @@
-# shellcheck shell=sh
-# Runs a test, given as the arguments, and if it passes writes its COVERAGE_OUTPUT_FILE.
+#!/bin/bash
+# collect_coverage.sh PYTHON TEST...: runs the test, and if it passes writes COVERAGE_OUTPUT_FILE.
 
-tools=${0%/*}
+tools=${0%/*} python=$1
+shift
 export GCOV_PREFIX="$COVERAGE_DIR"
 export LLVM_PROFILE_FILE="${LLVM_PROFILE_FILE:-$COVERAGE_DIR/%p-%m.profraw}"
 export THYME_MEASURE_PYTHON="$tools/measure_python.py"
@@ -10,8 +11,8 @@ export THYME_MEASURE_PYTHON="$tools/measure_python.py"
 trap : TERM
 "$@" || exit
 
-if ! command -v python3 >/dev/null; then
-  echo "-- Collecting coverage needs python3 on the PATH of the test --" >&2
+if ! command -v "$python" >/dev/null; then
+  echo "-- Collecting coverage needs $python on the PATH of the test --" >&2
   exit 1
 fi
-exec python3 -BEs "$tools/collect_coverage.py"
+exec "$python" -BEs "$tools/collect_coverage.py"

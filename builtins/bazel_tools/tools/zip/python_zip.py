@@ -18,7 +18,9 @@ END_RECORD_SIZE, ZIP64_LOCATOR_SIZE, ZIP64_LOCATOR = 22, 20, b"PK\x06\x07"
 # Before 3.13, Python cannot run a zip64 archive, though its zipfile module reads one.
 ZIP64_START = """\
 #!/bin/sh
-exec python3 -c 'import sys, zipfile
+exec python3 -c 'import sys
+sys.path[:] = filter(None, sys.path)
+import zipfile
 del sys.argv[0]
 code = zipfile.ZipFile(sys.argv[0]).read("__main__.py")
 exec(code, {"__name__": "__main__", "__file__": sys.argv[0] + "/__main__.py"})' "$0" "$@"

@@ -63,4 +63,4 @@ def read_lock(ctx, attrs):
     label = choose_lock(ctx, attrs)
     path = ctx.path(label)
     options, packages = parse_lock(ctx.read(label), str(path))
-    return struct(folder = str(path.dirname), options = options, packages = packages)
+    return struct(folder = str(path.dirname.realpath), options = options, packages = packages)
