@@ -149,6 +149,7 @@ const OsIsolation *sandbox_isolation(Job *job, Str root, StrList extra)
     const Spawn *spawn = &job->spawn;
     Folders folders = {0};
     set_access(arena, &folders, STR("/tmp"), true);
+    set_access(arena, &folders, STR("/dev/shm"), true);
     for (const char *const *name = os_traits.temp_variables; *name; name++) {
         Str own = spawn_env_get(spawn->env, str_from(*name));
         set_access(arena, &folders, own.ptr ? own : str_from(os_getenv(*name)), true);

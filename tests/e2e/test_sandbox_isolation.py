@@ -31,6 +31,13 @@ def test_an_action_cannot_write_to_its_inputs_or_to_other_outputs(ws):
     assert ws.read("in") == "source\n"
 
 
+@pytest.mark.parametrize("scratch", ["/tmp", "/dev/shm"])
+def test_an_output_base_in_a_scratch_folder_is_read_only_too(ws, scratch):
+    with tempfile.TemporaryDirectory(dir=scratch) as base:
+        genrule(ws, f"touch {base}/new $@")
+        assert "Read-only file system" in ws.run(f"--output_base={base}", "build", ":g", code=1).err
+
+
 def test_scratch_folders_stay_writable(ws):
     genrule(ws, "rm $$(mktemp) $$(mktemp -p /tmp) $$(mktemp -p /dev/shm); id -u >$@ 2>/dev/null")
     ws.run("build", ":g")

@@ -76,11 +76,9 @@ bool isolation_enter(const OsIsolation *isolation)
               (!isolation->blocks_network || raise_loopback()) &&
               mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0 && set_writable("/", false);
 
-    /* These are no part of the build. Each is a mount of its own, unless it is absent. */
-    if (ok) {
+    /* It is no part of the build, and a mount of its own, unless it is absent. */
+    if (ok)
         set_writable("/proc", true);
-        set_writable("/dev/shm", true);
-    }
     for (size_t i = 0; ok && i < isolation->folder_count; i++)
         ok = set_access(&isolation->folders[i]);
     return ok;
