@@ -57,16 +57,23 @@ static void set_path(const Filler *fill, const char *start, Str path)
     spawn_env_set(fill->arena, &fill->spawn->env, (SpawnWord){str_from(start), path});
 }
 
-static Str add_tmpdir(const Filler *fill)
+/* A folder of this run's own, under a short name. */
+static Str add_scratch(const Filler *fill, Str parent, const char *suffix)
 {
     Fingerprint id = fingerprint_of(fill->spec->run->dir);
-    Str parent = fill->spec->options->test.tmpdir;
-    parent =
-        parent.len ? path_join(fill->arena, fill->spec->site->layout->workspace, parent) : parent;
-    Str dir = path_join(fill->arena, path_join(fill->arena, parent, STR("_tmp")),
-                        hex_encode(fill->arena, &id.lo, sizeof id.lo));
+    Str name = hex_encode(fill->arena, &id.lo, sizeof id.lo);
+    Str dir = path_join(fill->arena, parent,
+                        str_format(fill->arena, "_tmp/" STR_FMT "%s", STR_ARG(name), suffix));
     vec_push(fill->arena, &fill->spawn->outputs, (SpawnOutput){dir, OUTPUT_SCRATCH});
     return dir;
+}
+
+static Str add_tmpdir(const Filler *fill)
+{
+    Str parent = fill->spec->options->test.tmpdir;
+    if (parent.len)
+        parent = path_join(fill->arena, fill->spec->site->layout->workspace, parent);
+    return add_scratch(fill, parent, "");
 }
 
 /* Those that the rule and the user may override. */
@@ -194,10 +201,11 @@ static void add_run_under(const Filler *fill)
         argv->items[first].path = path_in_tree(fill, wrapper);
 }
 
+/* As gcov counts: a drive is a level too. */
 static size_t depth_of(Str path)
 {
-    size_t depth = 0;
-    for (size_t i = 0; i < path.len; i++)
+    size_t depth = 1;
+    for (size_t i = 1; i < path.len; i++)
         depth += path.ptr[i] == '/';
     return depth;
 }
@@ -212,10 +220,8 @@ static void wrap_for_coverage(const Filler *fill)
     plan_flatten(arena, plan, fill->target->coverage_inputs, &spawn->inputs);
     plan_flatten(arena, plan, plan_info(plan)->coverage_tools, &spawn->inputs);
 
-    Str dir = path_join(arena, fill->spec->run->dir, STR("test.coverage"));
-    vec_push(arena, &spawn->outputs, (SpawnOutput){dir, OUTPUT_SCRATCH});
     set_text(fill, "COVERAGE=1");
-    set_path(fill, "COVERAGE_DIR=", dir);
+    set_path(fill, "COVERAGE_DIR=", add_scratch(fill, STR(""), "-c"));
     if (os_traits.needs_short_paths)
         set_text(fill, "GCOV_PREFIX_STRIP=%zu", depth_of(fill->spec->site->root));
     set_path(fill, "COVERAGE_MANIFEST=", plan_file_path(plan, fill->target->coverage_manifest));

@@ -65,7 +65,7 @@ class Collector:
             raise LookupError(f"the C++ toolchain has no {name} among its tool_paths")
         return self.root / path
 
-    def add_counts(self, counts: Path) -> None:
+    def add_counts(self, counts: Path, scratch: Path) -> None:
         """gcov wants the compiler's notes beside the counts, and writes where it runs."""
         notes = below_root(counts.with_suffix(".gcno").as_posix())
         if notes not in self.names:
@@ -74,7 +74,7 @@ class Collector:
         gcov = self.tool("gcov")
         start: list[str | Path] = [gcov, "gcov"] if "llvm-cov" in gcov.name else [gcov]
         options = shlex.split(os.environ.get("COVERAGE_GCOV_OPTIONS", ""))
-        with tempfile.TemporaryDirectory(dir=counts.parent) as folder:
+        with tempfile.TemporaryDirectory(dir=scratch) as folder:
             run([*start, "-i", "-b", *options, counts], folder)
             for path in sorted(Path(folder).iterdir()):
                 (read_gcov_json if path.suffix == ".gz" else read_gcov_text)(self.report, path)
@@ -142,7 +142,7 @@ def main() -> None:
     for fault in folder.glob("*.fault"):
         raise LookupError(fault.read_text())
     for counts in sorted(folder.rglob("*.gcda")):
-        collector.add_counts(counts)
+        collector.add_counts(counts, folder)
     profiles = sorted(folder.glob("*.profraw"))
     if profiles and collector.objects:
         collector.add_profiles(profiles, folder)
