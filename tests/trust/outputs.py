@@ -79,7 +79,8 @@ def build_clean(trial):
 def check_equal(trial, outcome, clean):
     both = f"{outcome.text}\nThe clean build:\n{clean.text}"
     trial.check(outcome.verdicts() == clean.verdicts(), f"the verdicts differ\n{both}")
-    trial.check(clean.files or clean.code != 0, f"no output was found\n{both}")
+    is_idle = clean.code != 0 or " 0 total actions" in clean.text
+    trial.check(clean.files or is_idle, f"no output was found\n{both}")
     for path, wanted in clean.files.items():
         found = outcome.files.get(path)
         trial.check(found == wanted, f"{path} is\n  {found}\nand not\n  {wanted}\n{both}")
