@@ -35,7 +35,6 @@ static void add_term(Matcher *matcher, Str name, Str wanted, bool holds, Str act
             STR_ARG(wanted), actual.len ? "" : "not set", STR_ARG(actual));
 }
 
-/* Puts the fault of a flag's name or value at the attribute, and keeps its fix. */
 /* ---- Built-in flags ---- */
 
 /* The last NAME=VALUE with the same name as `wanted`. */

@@ -94,7 +94,7 @@ Value ctx_toolchain(const RuleContext *ctx, Label type);
 bool ctx_fail(const RuleContext *ctx, size_t attr, Diag *err, const char *format, ...)
     PRINTF_LIKE(4);
 
-/* Does that with the message of `err`, unless it has a place already. Returns false. */
+/* Does that to an error that has no place yet, and keeps its name and fix. Returns false. */
 bool ctx_blame(const RuleContext *ctx, size_t attr, Diag *err);
 
 /* ---- Make variables and $(location) ---- */

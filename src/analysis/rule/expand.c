@@ -195,7 +195,6 @@ bool expand_text(RuleContext *ctx, const Expansion *expansion, Str text, Str *ou
     return true;
 }
 
-/* Puts the attribute in front of an error that has no place, and keeps its name and fix. */
 bool expand_attr_text(RuleContext *ctx, size_t attr, const Expansion *expansion, Str text, Str *out,
                       Diag *err)
 {
