@@ -104,14 +104,13 @@ class Workspace:
 
     def lend(self, *names):
         """Puts programs of Linux on the PATH of thyme.exe."""
-        for name in names if UNDER_WINE else []:
-            host.program(self.scratch / "lent" / name, f'exec {shutil.which(name)} "$@"')
-            self.env["PATH"] = str(self.scratch / "lent")
+        for name in names:
+            self.lend_as(name, shutil.which(name))
 
-    def lend_module(self, name):
-        """Puts the command of a module that Windows' Python has on the PATH of thyme.exe."""
+    def lend_as(self, name, command):
+        """Likewise any command, under that name."""
         if UNDER_WINE:
-            host.program(self.scratch / "lent" / name, f'exec {host.PYTHON} -m {name} "$@"')
+            host.program(self.scratch / "lent" / name, f'exec {command} "$@"')
             self.env["PATH"] = str(self.scratch / "lent")
 
     def write(self, files):

@@ -52,3 +52,10 @@ use_python_tools() {
   fi
   PATH=$PWD/.venv/bin:$PATH
 }
+
+# prepare_tests: all that the tests of ./check need, but the program under test.
+prepare_tests() {
+  need_packages libcmocka-dev clang llvm libclang-rt-dev lcov git groff-base zsh
+  use_python_tools
+  build_thyme release # for the case that runs under a limit on memory
+}

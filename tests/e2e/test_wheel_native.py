@@ -273,7 +273,7 @@ def test_delvewheel_grafts_a_dll_of_the_machine(ws):
         py_library(name = "demo", srcs = ["__init__.py"], data = ["_ext.so"])
     """
     ws.write({**WINDOWS_PACKAGE, "demo/BUILD": build})
-    ws.lend_module("delvewheel")
+    ws.lend_as("delvewheel", f"{host.PYTHON} -m delvewheel")
     assert "[library-missing]" in ws.run("wheel", WINDOWS, code=1).err
     files = package_files(make_wheel(ws, WINDOWS, "--repair")[0])
     assert [name for name in files if re.fullmatch(r"demo\.libs/one-\w+\.dll", name)]
