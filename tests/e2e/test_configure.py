@@ -235,15 +235,17 @@ def test_an_odd_path_reaches_the_build_unchanged(ws, rc):
     assert ws.read("bazel-bin/o") == str(headers)
 
 
-def test_a_path_with_a_newline_is_refused(ws):
+@pytest.mark.parametrize("rc", [RC, ".tf_configure.bazelrc"])
+def test_a_path_with_a_newline_is_refused(ws, rc):
+    ws.write({".bazelrc": f"import %workspace%/{rc}\n"})
     toolkit(ws.scratch / "cuda")
     configure(ws)
-    before = ws.read(RC)
+    before = ws.read(rc)
     headers = ws.scratch / "two\nlines"
     nccl(headers, ws.scratch / "lib")
     result = configure(ws, code=1, NCCL_HDR_PATH=headers, NCCL_INSTALL_PATH="../lib")
     assert "NCCL_HDR_PATH has a newline" in only_finding(result, "value-not-writable")
-    assert ws.read(RC) == before
+    assert ws.read(rc) == before
 
 
 def test_the_users_own_lines_stay(ws):

@@ -208,7 +208,8 @@ def test_python_needs_coverage_py_which_its_runtime_may_bring(ws):
     ws.write(PY)
     python_toolchain(ws)
     result = ws.run("coverage", "--test_output=errors", "//py:t", code=3)
-    assert re.search(r"env.\w+.python(\.exe)? has no coverage\.py", result.out)
+    python = host.pick("env/bin/python", r"env\Scripts\python.exe")
+    assert f"{python} has no coverage.py" in result.out
     ws.run("coverage", "--instrumentation_filter=-//py", "//py:t")
 
     python_toolchain(ws, 'coverage_tool = ":tool"')
