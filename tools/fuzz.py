@@ -5,12 +5,14 @@ tests/fuzz/inputs/NAME, where ./check replays it; give it a name that says what 
 """
 
 import argparse
+import math
 import os
 import re
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +21,8 @@ FUZZ = ROOT / "tests" / "fuzz"
 BUILD = ROOT / "build-fuzz"
 NAMES = re.findall(r"^FUZZER\((\w+)\)", (FUZZ / "fuzzers.def").read_text(), re.MULTILINE)
 
-# Thyme keeps messages and interned names until it ends, so a long run starts it anew now and then.
+# The fuzzers take turns, so a shallow fault in any of them shows early. Each turn is a new process,
+# since Thyme keeps messages and interned names until it ends.
 ROUND_SECONDS = 60
 
 
@@ -54,30 +57,42 @@ def run_round(name: str, corpus: Path, seconds: int, seed: int) -> tuple[int, fl
     return status, usage.ru_utime + usage.ru_stime, log
 
 
-def fuzz(name: str, seconds: int, seed: int) -> bool:
+@dataclass
+class Fuzzer:
+    name: str
+    runs: int = 0
+    cpu: float = 0
+    failed: bool = False
+
+
+def take_turn(fuzzer: Fuzzer, seconds: int, seed: int) -> None:
+    """Only CPU time counts towards `seconds`, so a busy machine does not shorten the search."""
+    name = fuzzer.name
     corpus = BUILD / "corpus" / name
     if not corpus.exists():
         corpus.mkdir(parents=True)
         if name == "starlark":
             add_language_tests(corpus)
-    runs, cpu = 0, 0.0
-    for left in range(seconds, 0, -ROUND_SECONDS):
-        status, used, log = run_round(name, corpus, min(left, ROUND_SECONDS), seed)
-        if status:
-            report = re.split(r"^#\d+\t.*\n", log, flags=re.MULTILINE)[-1]
-            print(f"{name}: FAILED\n{report}", flush=True)
-            return False
-        runs += int(re.findall(r"number_of_executed_units: (\d+)", log)[-1])
-        cpu += used
+    left = math.ceil(seconds - fuzzer.cpu)
+    status, used, log = run_round(name, corpus, min(left, ROUND_SECONDS), seed)
+    if status:
+        report = re.split(r"^#\d+\t.*\n", log, flags=re.MULTILINE)[-1]
+        print(f"{name}: FAILED\n{report}", flush=True)
+        fuzzer.failed = True
+        return
+    fuzzer.runs += int(re.findall(r"number_of_executed_units: (\d+)", log)[-1])
+    fuzzer.cpu += used
     edges = re.findall(r"cov: (\d+)", log)[-1]
-    print(f"{name}: no finding in {runs:,} runs, {cpu:.0f} s of CPU, {edges} edges", flush=True)
-    return True
+    print(
+        f"{name}: no finding in {fuzzer.runs:,} runs, {fuzzer.cpu:.0f} s of CPU, {edges} edges",
+        flush=True,
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python3 -m tools.fuzz", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"default: {' '.join(NAMES)}")
-    parser.add_argument("--seconds", type=int, default=600, help="for each (default: 600)")
+    parser.add_argument("--seconds", type=int, default=600, help="of CPU for each (default: 600)")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="default: one a core")
     parser.add_argument("--seed", type=int, default=0, help="default: a new one each time")
     args = parser.parse_args()
@@ -89,10 +104,12 @@ def main() -> None:
     if not (BUILD / "build.ninja").exists():
         subprocess.run(["cmake", "--preset", "fuzz", "--log-level=WARNING"], cwd=ROOT, check=True)
     subprocess.run(["cmake", "--build", "--preset", "fuzz", f"-j{args.jobs}"], cwd=ROOT, check=True)
+    fuzzers = [Fuzzer(name) for name in args.names or NAMES]
+    turn = partial(take_turn, seconds=args.seconds, seed=args.seed)
     with ThreadPoolExecutor(args.jobs) as pool:
-        run = partial(fuzz, seconds=args.seconds, seed=args.seed)
-        passed = list(pool.map(run, args.names or NAMES))
-    sys.exit(0 if all(passed) else 1)
+        while due := [each for each in fuzzers if not each.failed and each.cpu < args.seconds]:
+            list(pool.map(turn, due))
+    sys.exit(1 if any(each.failed for each in fuzzers) else 0)
 
 
 if __name__ == "__main__":
