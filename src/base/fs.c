@@ -49,6 +49,13 @@ OsError fs_stat(Str path, OsStat *out)
     return os_stat(OS_CWD, c_path(&name, path), out);
 }
 
+Str fs_real_path(Arena *arena, Str path)
+{
+    CPath name;
+    char real[OS_PATH_MAX];
+    return os_real_path(c_path(&name, path), real) ? path : str_copy(arena, str_from(real));
+}
+
 OsKind fs_kind(Str path)
 {
     OsStat st;

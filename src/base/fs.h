@@ -13,6 +13,7 @@ bool fs_fail(Diag *err, const char *verb, Str path, OsError error);
 /* Follows links. */
 OsError fs_stat(Str path, OsStat *out);
 OsKind fs_kind(Str path);
+Str fs_real_path(Arena *arena, Str path); /* `path` itself if it leads nowhere */
 
 MUST_USE bool fs_read(Arena *arena, Str path, Str *text, Diag *err); /* the text ends in NUL */
 MUST_USE bool fs_digest(Str path, Digest *out, Diag *err);

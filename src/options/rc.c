@@ -237,8 +237,7 @@ static bool read_file(Rc *rc, Str path, bool optional, Import import, Diag *err)
         return diag_locate(err, import.named_at);
     }
 
-    char real[OS_PATH_MAX];
-    import.real_path = os_real_path(path.ptr, real) ? path : str_copy(arena, str_from(real));
+    import.real_path = fs_real_path(arena, path);
     if (!import.importer) {
         if (str_list_has(rc->roots, import.real_path))
             return true;

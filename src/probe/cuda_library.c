@@ -138,7 +138,7 @@ static Release library_release(const Hunt *hunt, Str path, Str prefix, Release n
 {
     if (!hunt->info->install)
         return release_first(named, 1);
-    Str real = path_basename(places_real_path(hunt->arena, path));
+    Str real = path_basename(fs_real_path(hunt->arena, path));
     Release release = str_drop_prefix(&real, prefix) ? release_parse(real) : named;
     if (hunt->part == CUDA_NCCL && release.count < 2) {
         Release told = nccl_release(path);

@@ -176,12 +176,6 @@ bool places_note(StrList dirs, Diag *err)
     return diag_note(err, NO_LOC, "looked in %s", list.ptr);
 }
 
-Str places_real_path(Arena *arena, Str path)
-{
-    char real[OS_PATH_MAX];
-    return os_real_path(str_cstr(arena, path), real) ? path : str_copy(arena, str_from(real));
-}
-
 Release places_cuda_release(int64_t number)
 {
     return (Release){2, {(unsigned)(number / 1000), (unsigned)(number % 1000 / 10)}};

@@ -24,8 +24,6 @@ MUST_USE bool places_wanted_release(const CudaSearch *search, const char *name, 
 /* Adds a note that lists where a search went, and returns false. */
 bool places_note(StrList dirs, Diag *err);
 
-Str places_real_path(Arena *arena, Str path); /* `path` itself if it does not exist */
-
 /* 12090 is 12.9. */
 Release places_cuda_release(int64_t number);
 

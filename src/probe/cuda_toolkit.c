@@ -13,7 +13,7 @@ static Str working_name(Arena *arena, Str nvcc)
 {
     if (fs_kind(path_join(arena, path_dirname(nvcc), STR("nvcc.profile"))) == OS_KIND_FILE)
         return nvcc;
-    Str real = places_real_path(arena, nvcc);
+    Str real = fs_real_path(arena, nvcc);
     return str_equal(path_basename(real), path_basename(nvcc)) ? real : nvcc;
 }
 
@@ -24,7 +24,7 @@ static void add_nvcc(Arena *arena, StrList *found, StrList *real_paths, Str dir)
         Str nvcc = path_join(arena, dir, names[i]);
         if (fs_kind(nvcc) != OS_KIND_FILE)
             continue;
-        Str real = places_real_path(arena, nvcc);
+        Str real = fs_real_path(arena, nvcc);
         if (!str_list_has(*real_paths, real)) {
             vec_push(arena, real_paths, real);
             vec_push(arena, found, working_name(arena, nvcc));

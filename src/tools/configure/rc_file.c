@@ -156,8 +156,7 @@ static bool fail_unclosed(Str path, Str before, Diag *err)
 bool rc_file_update(Str path, StrList lines, Findings *findings, Diag *err)
 {
     Arena *arena = arena_forever();
-    char real[OS_PATH_MAX];
-    Str target = os_real_path(path.ptr, real) ? path : str_copy(arena, str_from(real));
+    Str target = fs_real_path(arena, path);
     OsStat stat;
     Str whole = STR("");
     if (fs_stat(target, &stat) == OS_OK && !fs_read(arena, target, &whole, err))
