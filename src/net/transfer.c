@@ -60,6 +60,14 @@ static bool is_public_header(Str header)
     return false;
 }
 
+/* To libcurl, "NAME: " means that no such header is sent, and "NAME;" an empty one. */
+static const char *for_libcurl(Arena *arena, Str header)
+{
+    Str name, value;
+    str_cut(header, ':', &name, &value);
+    return str_trim(value).len ? str_cstr(arena, header) : str_concat(arena, name, STR(";")).ptr;
+}
+
 static const char *const *make_headers(const Transfer *transfer, Arena *arena, bool is_trusted,
                                        StrList credentials)
 {
@@ -67,11 +75,11 @@ static const char *const *make_headers(const Transfer *transfer, Arena *arena, b
     StrList given = transfer->download->headers;
     for (size_t i = 0; i < given.count; i++)
         if (is_trusted || is_public_header(given.items[i]))
-            vec_push(arena, &headers, str_cstr(arena, given.items[i]));
+            vec_push(arena, &headers, for_libcurl(arena, given.items[i]));
     for (size_t i = 0; i < credentials.count; i += 2)
         vec_push(arena, &headers,
-                 str_format(arena, "%s: %s", credentials.items[i].ptr, credentials.items[i + 1].ptr)
-                     .ptr);
+                 for_libcurl(arena, str_format(arena, "%s: %s", credentials.items[i].ptr,
+                                               credentials.items[i + 1].ptr)));
     if (is_trusted && !credentials.count && transfer->mirror.authorization.len)
         vec_push(arena, &headers,
                  str_concat(arena, STR("Authorization: "), transfer->mirror.authorization).ptr);

@@ -126,10 +126,12 @@ def test_headers_and_a_credential_helper_whose_token_runs_out(ws, cache):
     )
     cache.refuse = lambda request: 401 if request.headers["Authorization"] == "token 1" else None
     flags = ["--credential_helper=false", "--credential_helper=127.0.0.1=%workspace%/helper"]
-    assert "WARNING" not in ws.run("build", *flags, "--remote_header=X-Team=a=b", ":upper").err
+    flags += ["--remote_header=X-Team=a=b", "--remote_header=X-Empty="]
+    assert "WARNING" not in ws.run("build", *flags, ":upper").err
     assert [json.loads(line) for line in asked.read_text().splitlines()] == [{"uri": cache.url}] * 2
     assert cache.keys("ac") and all(
-        request.headers["X-Team"] == "a=b" for request in cache.requests
+        (request.headers["X-Team"], request.headers["X-Empty"]) == ("a=b", "")
+        for request in cache.requests
     )
 
 

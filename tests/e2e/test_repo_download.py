@@ -238,7 +238,7 @@ def test_credentials_stay_with_their_host_and_out_of_the_output(ws, server, sour
 
 def test_custom_headers_do_not_follow_a_redirect_to_another_host(ws, server):
     server.routes.update({"/a": server.url("/b", host="localhost"), "/b": b"x"})
-    headers = {"Private-Token": SECRET, "Accept": ["a/b"]}
+    headers = {"Private-Token": SECRET, "Accept": ["a/b"], "Empty": ""}
     ws.write(
         {
             "WORKSPACE": 'load("//:r.bzl", "r")\nr(name = "r")',
@@ -251,6 +251,7 @@ def test_custom_headers_do_not_follow_a_redirect_to_another_host(ws, server):
     ws.run("fetch", "--repo=@r")
     seen = [(sent.get("Private-Token"), sent["Accept"]) for _, sent in server.requests]
     assert seen == [(SECRET, "a/b"), (None, "a/b")]
+    assert server.requests[0][1]["Empty"] == ""
 
 
 def test_a_proxy_is_used_unless_no_proxy_names_the_host(ws, server):

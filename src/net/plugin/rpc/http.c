@@ -29,7 +29,8 @@ static struct curl_slist *list_headers(const char *const *headers)
         char *line = malloc(size);
         if (!line)
             abort();
-        snprintf(line, size, "%s: %s", headers[0], headers[1]);
+        /* To libcurl, "NAME:" means that no such header is sent, and "NAME;" an empty one. */
+        snprintf(line, size, "%s%s%s", headers[0], *headers[1] ? ": " : ";", headers[1]);
         list = curl_slist_append(list, line);
         free(line);
     }
@@ -50,8 +51,11 @@ static void configure(CURL *curl, const RpcEndpoint *endpoint, RpcCall *call)
     curl_easy_setopt(curl, CURLOPT_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
     curl_easy_setopt(curl, CURLOPT_SSLCERT, endpoint->certificate_file);
     curl_easy_setopt(curl, CURLOPT_SSLKEY, endpoint->key_file);
-    if (endpoint->ca_file)
+    curl_easy_setopt(curl, CURLOPT_KEYPASSWD, ""); /* or OpenSSL would ask on the terminal */
+    if (endpoint->ca_file) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, endpoint->ca_file);
+        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL); /* or the system's would count as well */
+    }
     if (call->put_size >= 0) {
         curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
         curl_easy_setopt(curl, CURLOPT_INFILESIZE_LARGE, (curl_off_t)call->put_size);

@@ -27,11 +27,23 @@ static bool trust_the_system(SSL_CTX *tls)
            (!os_certificate_store || SSL_CTX_load_verify_store(tls, os_certificate_store));
 }
 
+/* OpenSSL would otherwise ask on the terminal, and wait. */
+static int give_no_password(char *into, int size, int is_writing, void *context)
+{
+    (void)size, (void)is_writing, (void)context;
+    *into = '\0';
+    return -1;
+}
+
+/* HTTP/2 needs TLS 1.2 or later. */
 static bool make_tls_context(Wire *wire, const RpcEndpoint *endpoint)
 {
     static const unsigned char protocols[] = "\2h2";
     SSL_CTX *tls = SSL_CTX_new(TLS_client_method());
-    bool ok = tls && SSL_CTX_set_alpn_protos(tls, protocols, sizeof protocols - 1) == 0 &&
+    if (tls)
+        SSL_CTX_set_default_passwd_cb(tls, give_no_password);
+    bool ok = tls && SSL_CTX_set_min_proto_version(tls, TLS1_2_VERSION) &&
+              SSL_CTX_set_alpn_protos(tls, protocols, sizeof protocols - 1) == 0 &&
               (endpoint->ca_file ? SSL_CTX_load_verify_locations(tls, endpoint->ca_file, NULL)
                                  : trust_the_system(tls));
     if (ok && endpoint->certificate_file)
@@ -89,7 +101,14 @@ static bool begin(Wire *wire, const RpcEndpoint *endpoint)
     return try_next_address(wire);
 }
 
-/* SSL_set1_host takes an address as well as a name. */
+static bool is_address(const char *host)
+{
+    ASN1_OCTET_STRING *address = a2i_IPADDRESS(host);
+    ASN1_OCTET_STRING_free(address);
+    return address != NULL;
+}
+
+/* SSL_set1_host takes an address as well as a name, but only a name may be sent to the server. */
 static bool add_tls(Wire *wire, const char *name)
 {
     BIO *filter = BIO_new_ssl(wire->tls, 1);
@@ -99,7 +118,8 @@ static bool add_tls(Wire *wire, const char *name)
     wire->bio = BIO_push(filter, wire->bio);
     BIO_get_ssl(filter, &tls);
     wire->state = WIRE_SHAKING_HANDS;
-    return (SSL_set1_host(tls, name) && SSL_set_tlsext_host_name(tls, name)) ||
+    return (SSL_set1_host(tls, name) &&
+            (is_address(name) || SSL_set_tlsext_host_name(tls, name))) ||
            fail(wire, "cannot start TLS", NULL);
 }
 
