@@ -4,12 +4,6 @@
 #include "base/saved_text.h"
 #include "net/url.h"
 
-#define PCRE2_CODE_UNIT_WIDTH 8
-#define PCRE2_STATIC
-#include <pcre2.h>
-
-enum { MAX_URL = 16384, MAX_GROUPS = 100 };
-
 typedef struct {
     const Regex *pattern;
     Str replacement;
@@ -36,8 +30,7 @@ static bool add_rewrite(UrlRules *rules, Str pattern, Str replacement, Loc loc, 
     Rewrite rewrite = {regex_compile(pattern, true, err), replacement};
     if (!rewrite.pattern)
         return diag_locate(err, loc);
-    uint32_t groups = 0;
-    pcre2_pattern_info((const pcre2_code *)rewrite.pattern, PCRE2_INFO_CAPTURECOUNT, &groups);
+    uint32_t groups = regex_group_count(rewrite.pattern);
     for (size_t i = 0; i + 1 < replacement.len; i++) {
         char digit = replacement.ptr[i + 1];
         if (replacement.ptr[i] == '$' && digit > '0' && digit <= '9' &&
@@ -84,23 +77,6 @@ const UrlRules *url_rules_parse(Sym file, Str text, Diag *err)
     return rules;
 }
 
-/* Empty if the pattern does not match. */
-static Str rewritten(const Rewrite *rewrite, Arena *arena, Str subject)
-{
-    /* With a context of its own, a match takes its memory from the C heap. */
-    pcre2_match_context *context = pcre2_match_context_create(NULL);
-    pcre2_match_data *match = pcre2_match_data_create(MAX_GROUPS, NULL);
-    PCRE2_UCHAR result[MAX_URL];
-    PCRE2_SIZE length = sizeof result;
-    int count = pcre2_substitute((const pcre2_code *)rewrite->pattern, (PCRE2_SPTR)subject.ptr,
-                                 subject.len, 0, PCRE2_SUBSTITUTE_UNSET_EMPTY, match, context,
-                                 (PCRE2_SPTR)rewrite->replacement.ptr, rewrite->replacement.len,
-                                 result, &length);
-    pcre2_match_data_free(match);
-    pcre2_match_context_free(context);
-    return count > 0 ? str_copy(arena, (Str){(const char *)result, length}) : (Str){0};
-}
-
 static bool lists_host(StrList hosts, Str host)
 {
     for (size_t i = 0; i < hosts.count; i++) {
@@ -128,7 +104,9 @@ void url_rules_apply(const UrlRules *rules, Arena *arena, Str url, StrList *out)
     Str lead = str_prefix(url, url_split(url).scheme.len + strlen("://"));
     bool matched = false;
     for (size_t i = 0; i < rules->rewrites.count; i++) {
-        Str result = rewritten(&rules->rewrites.items[i], arena, str_skip(url, lead.len));
+        const Rewrite *rewrite = &rules->rewrites.items[i];
+        Str result =
+            regex_replace(arena, rewrite->pattern, str_skip(url, lead.len), rewrite->replacement);
         if (!result.len)
             continue;
         matched = true;
