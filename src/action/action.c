@@ -9,13 +9,11 @@ Str arg_text(Arena *arena, Value item)
     const File *file = value_as_file(item);
     if (file)
         return file_path(file);
-    Label label;
-    if (value_as_label(item, &label))
-        return label_str(label);
     if (value_has_type(item, T_BOOL))
         return value_truth(item) ? STR("true") : STR("false");
     Buf text = {.arena = arena};
-    value_str(item, &text);
+    const Type *type = value_type(item);
+    (type->display ? type->display : value_str)(item, &text);
     return buf_str(&text);
 }
 

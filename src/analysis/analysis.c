@@ -54,6 +54,17 @@ static void report_error(Planner *planner, const Diag *why)
 
 /* ---- --aspects ---- */
 
+/* "a/b.bzl" is "//a:b.bzl". */
+static Str as_label(Arena *arena, Str file)
+{
+    size_t slash = str_rfind_char(file, '/');
+    if (slash == STR_NPOS || file.ptr[0] == '/' || file.ptr[0] == '@' ||
+        str_find_char(file, ':') != STR_NPOS)
+        return file;
+    return str_format(arena, "//" STR_FMT ":" STR_FMT, STR_ARG(str_prefix(file, slash)),
+                      STR_ARG(str_skip(file, slash + 1)));
+}
+
 static const Aspect *load_aspect(Planner *planner, Str text, Diag *err)
 {
     size_t percent = str_rfind_char(text, '%');
@@ -62,7 +73,8 @@ static const Aspect *load_aspect(Planner *planner, Str text, Diag *err)
         return NULL;
     }
     Label label;
-    if (!load_parse_label(planner->task, str_prefix(text, percent), (PackageId){0}, &label, err))
+    Str name_of_file = as_label(planner->arena, str_prefix(text, percent));
+    if (!load_parse_label(planner->task, name_of_file, (PackageId){0}, &label, err))
         return NULL;
     const BzlFile *file = load_bzl(planner->task, label, err);
     if (!file)

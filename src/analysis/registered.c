@@ -4,11 +4,28 @@
 #include "load/load.h"
 #include "load/pattern.h"
 
+#include <stdlib.h>
+
 #define PYTHON_TYPES STR("@@bazel_tools//tools/python:")
 
 typedef struct Expansion {
     VEC(const Target *) targets;
 } Expansion;
+
+/* By name, but a package comes after those below it. */
+static int compare_precedence(const void *left, const void *right)
+{
+    Label a = (*(const Target *const *)left)->label, b = (*(const Target *const *)right)->label;
+    Str rest_a = sym_str(label_package(a).path), rest_b = sym_str(label_package(b).path);
+    for (;;) {
+        Str folder_a, folder_b;
+        bool has_a = str_next(&rest_a, '/', &folder_a), has_b = str_next(&rest_b, '/', &folder_b);
+        if (!has_a || !has_b)
+            return has_a != has_b ? has_b - has_a : label_compare(a, b);
+        if (!str_equal(folder_a, folder_b))
+            return str_compare(folder_a, folder_b);
+    }
+}
 
 /* A key's `config` is the Sym of the repository, and its `extra` that of the pattern. */
 static const void *expand(Task *task, NodeKey key, const char *kind, Diag *err)
@@ -25,6 +42,9 @@ static const void *expand(Task *task, NodeKey key, const char *kind, Diag *err)
             (target->kind == TARGET_RULE && str_is(sym_str(target->rule_class->name), kind)))
             vec_push(arena_forever(), &expansion->targets, target);
     }
+    if (expansion->targets.count)
+        qsort((void *)expansion->targets.items, expansion->targets.count, sizeof(Target *),
+              compare_precedence);
     return expansion;
 }
 

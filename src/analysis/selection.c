@@ -37,16 +37,31 @@ static bool has_language(const Target *test, Str language)
     return str_equal(kind, language);
 }
 
+/* "flaky" or "noflaky", by the value of the attribute. */
+static bool has_switch(const Target *test, CommonAttr which, const char *name, Str word)
+{
+    bool wanted = !str_drop_prefix(&word, STR("no"));
+    return str_is(word, name) && value_truth(rule_common_attr(test, which)) == wanted;
+}
+
+static bool has_keyword(const Target *target, Str word)
+{
+    return target_has_tag(target, word) ||
+           (target_is_test(target) && (has_size(target, word) || has_timeout(target, word) ||
+                                       has_switch(target, COMMON_FLAKY, "flaky", word) ||
+                                       has_switch(target, COMMON_LOCAL, "local", word)));
+}
+
 typedef struct {
     FlagId flag;
     bool (*has)(const Target *target, Str word);
     const char *words; /* all that there are, or NULL for any */
 } Filter;
 
-static const Filter build_filter = {FLAG_BUILD_TAG_FILTERS, target_has_tag, NULL};
+static const Filter build_filter = {FLAG_BUILD_TAG_FILTERS, has_keyword, NULL};
 
 static const Filter test_filters[] = {
-    {FLAG_TEST_TAG_FILTERS, target_has_tag, NULL},
+    {FLAG_TEST_TAG_FILTERS, has_keyword, NULL},
     {FLAG_TEST_SIZE_FILTERS, has_size, "small medium large enormous"},
     {FLAG_TEST_TIMEOUT_FILTERS, has_timeout, "short moderate long eternal"},
     {FLAG_TEST_LANG_FILTERS, has_language, NULL},

@@ -90,7 +90,6 @@ bool setting_parse(Task *task, const Setting *setting, Str text, PackageId base,
 {
     Heap *heap = heap_frozen();
     bool truth;
-    int64_t number;
     Label label;
     switch (setting->kind.type) {
     case ATTR_BOOL:
@@ -99,9 +98,8 @@ bool setting_parse(Task *task, const Setting *setting, Str text, PackageId base,
         *out = value_bool(truth);
         return true;
     case ATTR_INT:
-        if (!str_to_int(text, &number))
+        if (!int_of_text(heap, text, out))
             return bad_text(setting, text, "an integer", err);
-        *out = value_int64(heap, number);
         return true;
     case ATTR_LABEL:
         if (!load_parse_label(task, text, base, &label, err))

@@ -116,7 +116,8 @@ static bool run_process(Worker *worker, Job *job, Str root, OsFile out)
                          .env = c_list(arena, environment_of(job, root)),
                          .dir = str_cstr(arena, path_join(arena, root, job->spawn.dir)),
                          .out = out,
-                         .err = out};
+                         .err = out,
+                         .starts_afresh = true};
     if (worker->isolated && os_can_isolate())
         command.isolation =
             sandbox_isolation(job, root, worker->runner->options->sandbox_writable_paths);

@@ -8,6 +8,8 @@
 #include "plan/status_files.h"
 #include "probe/run.h"
 
+#include <time.h>
+
 static void find_files(const Plan *plan, WorkspaceStatus *out)
 {
     for (ActionId id = 1; id < plan_action_count(plan); id++) {
@@ -61,7 +63,7 @@ static bool is_stable(Str key)
            str_is(key, "BUILD_HOST") || str_is(key, "BUILD_USER");
 }
 
-/* Sorted by key, and of two lines with one key the later. */
+/* Sorted by key, and of two lines with one key the later. A line with no space is dropped. */
 static void divide(Arena *arena, Str text, WorkspaceStatus *out)
 {
     StrMap values = {0};
@@ -69,9 +71,11 @@ static void divide(Arena *arena, Str text, WorkspaceStatus *out)
     for (Str line, key; str_next(&text, '\n', &line);) {
         Str *value = ARENA_NEW(arena, Str);
         bool is_new;
-        str_cut(str_trim(line), ' ', &key, value);
+        if (!str_cut(line, ' ', &key, value) || !key.len)
+            continue;
+        *value = str_trim(*value);
         str_map_put(arena, &values, key, &is_new)->constant = value;
-        if (is_new && key.len)
+        if (is_new)
             vec_push(arena, &keys, key);
     }
     str_list_sort(&keys);
@@ -83,6 +87,14 @@ static void divide(Arena *arena, Str text, WorkspaceStatus *out)
     }
     out->stable_text = buf_str(&stable);
     out->volatile_text = buf_str(&changing);
+}
+
+static void add_date(Buf *lines, time_t seconds)
+{
+    char date[64];
+    const struct tm *parts = gmtime(&seconds);
+    if (parts && strftime(date, sizeof date, "%Y %b %d %H %M %S %a", parts))
+        buf_format(lines, "FORMATTED_DATE %s\n", date);
 }
 
 bool status_read(Arena *arena, const ExecRequest *request, WorkspaceStatus *out, Diag *err)
@@ -106,6 +118,7 @@ bool status_read(Arena *arena, const ExecRequest *request, WorkspaceStatus *out,
                "BUILD_EMBED_LABEL " STR_FMT
                "\nBUILD_HOST %s\nBUILD_USER %s\nBUILD_TIMESTAMP %lld\n",
                STR_ARG(options->embed_label), host, os_user_name(), (long long)seconds);
+    add_date(&lines, (time_t)seconds);
     if (options->workspace_status_command.len && !run_command(arena, request, &lines, err))
         return false;
     divide(arena, buf_str(&lines), out);

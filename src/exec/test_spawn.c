@@ -30,6 +30,13 @@ static const struct {
                                  "TEST_LOGSPLITTER_OUTPUT_FILE=", "test.splitlogs"},
 };
 
+/* Bash makes a function of this. Scripts under Bazel call it without loading a runfiles library. */
+static const char rlocation_function[] =
+    "BASH_FUNC_rlocation%%=() { if [[ $1 == /* ]]; then printf '%s\\n' \"$1\"; "
+    "elif [[ -e $TEST_SRCDIR/$1 ]]; then printf '%s\\n' \"$TEST_SRCDIR/$1\"; "
+    "elif [[ -e ${RUNFILES_MANIFEST_FILE-} ]]; then local name path; while read -r name path; do "
+    "[[ $name != \"$1\" ]] || printf '%s\\n' \"$path\"; done <\"$RUNFILES_MANIFEST_FILE\"; fi; }";
+
 typedef struct {
     Arena *arena;
     const TestSpec *spec;
@@ -90,6 +97,8 @@ static void set_defaults(const Filler *fill, Str runfiles, Str tmpdir)
     set_path(fill, "TEST_TMPDIR=", tmpdir);
     set_path(fill, "GTEST_TMP_DIR=", tmpdir);
     set_path(fill, "HOME=", tmpdir);
+    if (os_traits.shell)
+        set_text(fill, "%s", rlocation_function);
 }
 
 static void set_identity(const Filler *fill)

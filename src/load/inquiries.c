@@ -149,10 +149,15 @@ static bool view_values(Eval *ev, Value self, UNUSED const Value *args, Value *r
     return true;
 }
 
+static bool view_pairs(Eval *ev, Value self, Value *list)
+{
+    *list = list_rules(eval_heap(ev), view_of(self), true, true);
+    return true;
+}
+
 static bool view_items(Eval *ev, Value self, UNUSED const Value *args, Value *result)
 {
-    *result = list_rules(eval_heap(ev), view_of(self), true, true);
-    return true;
+    return view_pairs(ev, self, result);
 }
 
 static const Type view_type = {
@@ -170,6 +175,7 @@ static const Type view_type = {
     .index = view_index,
     .contains = view_contains,
     .iterate = view_iterate,
+    .as_pairs = view_pairs,
 };
 
 /* Of symbolic macros, only finalizers may look, and they do not see each other's rules. */

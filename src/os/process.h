@@ -28,6 +28,7 @@ typedef struct {
     OsFile out, err;         /* may be the same file */
     const char *input;       /* the absolute path of standard input, or NULL for an empty one */
     const OsIsolation *isolation; /* may be NULL, and must be unless os_can_isolate */
+    bool starts_afresh; /* with the usual umask, and no open file that this process was given */
 } OsCommand;
 
 typedef struct OsProcess OsProcess;

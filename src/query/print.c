@@ -1,5 +1,7 @@
 #include "query/print.h"
 
+#include "analysis/rule/output_groups.h"
+#include "analysis/rule/providers.h"
 #include "query/describe.h"
 #include "starlark/depset.h"
 
@@ -64,16 +66,29 @@ static bool print_package(Query *query, NodeList nodes, Buf *out, UNUSED Diag *e
     return true;
 }
 
+static void add_paths(Arena *arena, Value set, StrList *paths)
+{
+    ValueList files = value_is_set(set) ? depset_flatten(arena, set) : (ValueList){0};
+    for (size_t i = 0; i < files.count; i++)
+        vec_push(arena, paths, file_path(value_as_file(files.items[i])));
+}
+
+/* As in a build's summary, groups that start with `_` are not shown. */
 static bool print_files(Query *query, NodeList nodes, Buf *out, UNUSED Diag *err)
 {
-    StrList paths = {0};
+    Arena *arena = query->arena;
+    StrList paths = {0}, groups = output_groups_choose(arena, query->options.output_groups);
     for (size_t i = 0; i < nodes.count; i++) {
-        ValueList files =
-            depset_flatten(query->arena, nodes.items[i]->inspection->configured->files);
-        for (size_t j = 0; j < files.count; j++)
-            vec_push(query->arena, &paths, file_path(value_as_file(files.items[j])));
+        const Configured *target = nodes.items[i]->inspection->configured;
+        for (size_t j = 0; j < groups.count; j++) {
+            if (str_is(groups.items[j], "default"))
+                add_paths(arena, target->files, &paths);
+            if (!str_starts_with(groups.items[j], STR("_")))
+                add_paths(arena, configured_output_group(target, sym_intern(groups.items[j])),
+                          &paths);
+        }
     }
-    print_unique(query->arena, paths, out);
+    print_unique(arena, paths, out);
     return true;
 }
 

@@ -93,6 +93,39 @@ bool print_graph(Query *query, NodeList nodes, Buf *out, Diag *err)
     return true;
 }
 
+/* ---- Order ---- */
+
+/* As Bazel's: the reverse of the order in which a depth-first search leaves the nodes. */
+bool order_dependents_first(Query *query, NodeList *nodes, Diag *err)
+{
+    Arena *arena = query->arena;
+    Subgraph graph;
+    if (!subgraph_of(query, *nodes, &graph, err))
+        return false;
+    size_t *visits = ARENA_ARRAY(arena, size_t, nodes->count); /* one for each edge, and a last */
+    NodeList sorted = {0};
+    for (size_t i = 0; i < nodes->count; i++)
+        vec_push(arena, &sorted, NULL);
+    size_t free_end = nodes->count;
+    U32List path = {0};
+    for (uint32_t root = 0; root < nodes->count; root++) {
+        if (!visits[root])
+            vec_push(arena, &path, root);
+        while (path.count) {
+            uint32_t at = path.items[path.count - 1];
+            size_t edge = visits[at]++;
+            if (edge == graph.deps[at].count) {
+                sorted.items[--free_end] = nodes->items[at];
+                path.count--;
+            } else if (!visits[graph.deps[at].items[edge]]) {
+                vec_push(arena, &path, graph.deps[at].items[edge]);
+            }
+        }
+    }
+    *nodes = sorted;
+    return true;
+}
+
 /* ---- Ranks ---- */
 
 /* Goes level by level. A node joins the next level once its first dependent is placed, or with
@@ -126,18 +159,6 @@ static bool rank_nodes(Query *query, NodeList nodes, bool longest, U32List *orde
             }
         }
     }
-    return true;
-}
-
-bool order_dependents_first(Query *query, NodeList *nodes, Diag *err)
-{
-    U32List order = {0}, ranks = {0};
-    if (!rank_nodes(query, *nodes, true, &order, &ranks, err))
-        return false;
-    NodeList sorted = {0};
-    for (size_t i = 0; i < order.count; i++)
-        vec_push(query->arena, &sorted, nodes->items[order.items[i]]);
-    *nodes = sorted;
     return true;
 }
 

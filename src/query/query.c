@@ -23,6 +23,7 @@ QueryOptions query_options(const Options *options)
         .graph_node_limit = options_int(options, FLAG_GRAPH_NODE_LIMIT),
         .starlark_expr = options_string(options, FLAG_STARLARK_EXPR),
         .starlark_file = options_string(options, FLAG_STARLARK_FILE),
+        .output_groups = options_list(options, FLAG_OUTPUT_GROUPS),
     };
 }
 

@@ -40,6 +40,7 @@ typedef struct {
     bool graph_factored;
     int64_t graph_node_limit;
     Str starlark_expr, starlark_file;
+    StrList output_groups;
 } QueryOptions;
 
 /* Reads the flags of a query command. `starlark_file` is left as it was typed. */

@@ -20,7 +20,7 @@ static Str workspace_path(Task *task, Str text)
                     : text;
 }
 
-static Str cache_dir(Task *task)
+Str repo_cache_dir(Task *task)
 {
     const Options *options = task_options(task);
     if (options_given(options, FLAG_REPOSITORY_CACHE))
@@ -55,7 +55,7 @@ static const void *compute_config(Task *task, UNUSED NodeKey key, Diag *err)
     int64_t retries = options_int(options, FLAG_DOWNLOADER_RETRIES);
     NetConfig *config = ARENA_NEW(arena_forever(), NetConfig);
     *config = (NetConfig){
-        .cache = cache_dir(task),
+        .cache = repo_cache_dir(task),
         .offline = options_bool(options, FLAG_REPOSITORY_DISABLE_DOWNLOAD),
         .retries = (unsigned)MAX(0, MIN(retries, MOST_RETRIES)),
         .http_proxy = first_variable(task, "http_proxy", "HTTP_PROXY"),

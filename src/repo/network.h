@@ -6,6 +6,7 @@
 #include "net/download.h"
 
 const NetConfig *repo_net_config(Task *task, Diag *err);
+Str repo_cache_dir(Task *task); /* empty if the repository cache is off */
 
 /* Reads a small file such as a registry's into the arena. If the source answers that it has no such
  * file, that is no failure and `*found` is false. `checksum` may be NULL; with one, the repository

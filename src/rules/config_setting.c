@@ -59,8 +59,10 @@ static void match_item(Matcher *matcher, FlagId id, Str wanted)
     FlagType type = flag_info(id)->type;
     bool is_map = type == F_REPEATED_PAIR || type == F_REPEATED_VARIABLE;
     Str actual = is_map ? last_assignment(items, wanted) : str_join(arena, items, STR(","));
-    bool holds = str_equal(actual, wanted) ||
-                 ((type == F_REPEATED || type == F_REPEATED_COMMA) && str_list_has(items, wanted));
+    bool is_among = type == F_REPEATED || (type == F_REPEATED_COMMA && wanted.len);
+    bool holds = is_among ? str_list_has(items, wanted) : str_equal(actual, wanted);
+    if (id == FLAG_FEATURES && str_list_has(items, str_concat(arena, STR("-"), wanted)))
+        holds = false;
     add_term(matcher, str_format(arena, "--%s", flag_info(id)->name), wanted, holds, actual);
 }
 

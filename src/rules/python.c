@@ -56,8 +56,14 @@ static bool add_own_imports(const PyTarget *py, DepsetBuilder *imports, Diag *er
     Str repo = sym_str(package.repo).len ? sym_str(package.repo) : py->workspace;
     Str base = path_join(ctx->arena, repo, sym_str(package.path));
     for (size_t i = 0; i < dirs.count; i++) {
+        if (path_is_absolute(dirs.items[i])) {
+            report(SEVERITY_WARNING, "absolute-import", ctx->in.rule->loc,
+                   "%s: the absolute path '" STR_FMT "' in imports has no effect",
+                   label_cstr(ctx->label), STR_ARG(dirs.items[i]));
+            continue;
+        }
         Str path = path_normalize(ctx->arena, path_join(ctx->arena, base, dirs.items[i]));
-        if (path_is_absolute(path) || path_is_under(path, STR(".."), NULL))
+        if (path_is_under(path, STR(".."), NULL))
             return ctx_fail(ctx, PY_IMPORT_DIRS, err, "'" STR_FMT "' lies outside the runfiles",
                             STR_ARG(dirs.items[i]));
         depset_add(imports, string_new(ctx->heap, path));

@@ -230,7 +230,8 @@ struct Type {
 
     bool (*index)(Eval *ev, Value self, Value key, Value *result);
     bool (*contains)(Eval *ev, Value self, Value item, bool *result);
-    bool (*iterate)(Eval *ev, Value self, Value *list); /* also gives len() */
+    bool (*iterate)(Eval *ev, Value self, Value *list);  /* also gives len() */
+    bool (*as_pairs)(Eval *ev, Value self, Value *list); /* for dict() and update() */
     bool (*call)(Eval *ev, Value self, const CallArgs *args, Value *result);
 
     /* Either operand has this type. Leaves `result` unset if the operation does not apply. */
@@ -279,7 +280,8 @@ void value_str(Value v, Buf *out);
 
 Value value_int(int32_t n);
 Value value_int64(Heap *heap, int64_t n);
-bool value_as_int(Value v, int64_t *n); /* false if it is no int, or does not fit */
+bool value_as_int(Value v, int64_t *n);           /* false if it is no int, or does not fit */
+bool int_of_text(Heap *heap, Str text, Value *n); /* decimal, or with a prefix such as 0x */
 
 Value string_new(Heap *heap, Str s); /* copies */
 Value string_of_sym(Sym sym);        /* frozen; the same value on every call */

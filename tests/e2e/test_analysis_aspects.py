@@ -151,3 +151,18 @@ def test_an_aspect_follows_a_long_chain(ws):
     """
     ws.write({"defs.bzl": DEFS, "BUILD": build})
     assert '"n2", "n1", "n0"], -1)]' in ws.run("build", ":user").err
+
+
+def test_the_file_of_a_requested_aspect_may_be_a_path(ws):
+    ws.write(
+        {
+            "a/b/BUILD": 'filegroup(name = "f")',
+            "a/b/say.bzl": """
+                def _say(target, ctx):
+                    print(target.label.name)
+                    return []
+                say = aspect(_say)
+                """,
+        }
+    )
+    ws.agrees(lambda: ws.run("build", "--aspects=a/b/say.bzl%say", ":f", cwd="a/b").prints())

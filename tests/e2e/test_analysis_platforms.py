@@ -181,3 +181,35 @@ def test_wildcards_leave_out_the_rules_that_bazel_tags_manual(ws):
     """
     ws.write({"p/BUILD": build})
     assert "Found 1 target" in ws.run("build", "//p:all").err
+
+
+def test_a_pattern_registers_subpackages_first_and_an_optional_type_is_there(ws):
+    packages = ["t", "t/a", "t/a/z", "t/a-b", "t/b"]
+    ws.write(
+        {
+            "defs.bzl": """
+                def _kit(ctx): return platform_common.ToolchainInfo(at = ctx.label.package)
+                kit = rule(_kit)
+                def _user(ctx): print(ctx.toolchains["//:type"].at, "//:none" in ctx.toolchains)
+                NONE = config_common.toolchain_type("//:none", mandatory = False)
+                user = rule(_user, toolchains = ["//:type", NONE])
+                """,
+            "BUILD": """
+                load(":defs.bzl", "user")
+                package(default_visibility = ["//visibility:public"])
+                toolchain_type(name = "type")
+                toolchain_type(name = "none")
+                user(name = "user")
+                """,
+            "WORKSPACE": 'register_toolchains("//t/...")',
+        }
+    )
+    build_file = """
+        load("//:defs.bzl", "kit")
+        kit(name = "kit")
+        toolchain(name = "chain", toolchain = ":kit", toolchain_type = "//:type")
+        """
+    ws.write({f"{package}/BUILD": build_file for package in packages})
+    for _ in packages:
+        [chosen] = ws.agrees(lambda: ws.run("build", ":user").prints())
+        (ws.root / chosen.split()[0] / "BUILD").unlink()

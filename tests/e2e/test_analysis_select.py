@@ -276,3 +276,34 @@ def test_a_transition_that_never_settles_is_refused(ws):
         {"p/BUILD": 'load(":t.bzl", "r")\nr(name = "x", dep = ":y")\nr(name = "y", dep = ":x")'}
     )
     assert "[too-many-configurations]" in ws.run("build", "//p:x", code=1).err
+
+
+def test_repeated_flags_features_and_numbers_match_as_in_bazel(ws):
+    ws.write(
+        {
+            "r.bzl": """
+                def _nothing(ctx): pass
+                number = rule(_nothing, build_setting = config.int(flag = True))
+                def _show(ctx): print(ctx.attr.words)
+                show = rule(_show, attrs = {"words": attr.string_list()})
+                """,
+            "BUILD": """
+                load(":r.bzl", "number", "show")
+                number(name = "n", build_setting_default = 0)
+                config_setting(name = "comma", values = {"copt": "a,b"})
+                config_setting(name = "feature", values = {"features": "f"})
+                config_setting(name = "sixteen", flag_values = {":n": "0x10"})
+                ON = {name: select({name: [name], "//conditions:default": []})
+                      for name in ["comma", "feature", "sixteen"]}
+                show(name = "show", words = ON["comma"] + ON["feature"] + ON["sixteen"])
+                """,
+        }
+    )
+
+    def matches(flags):
+        return lambda: ws.run("build", ":show", *flags.split()).prints()
+
+    ws.agrees(matches("--copt=a,b --features=f --//:n=16"))
+    ws.agrees(matches("--copt=a --copt=b --features=-f --features=f --//:n=0o20"))
+    ws.agrees(matches("--//:n=-0x10"))
+    ws.agrees(lambda: ws.run("build", ":show", "--//:n=0x", code=None).code)

@@ -3,6 +3,8 @@
 The toolchains are written out here and never run, so the answers hold on any machine.
 """
 
+import json
+
 from tools.aquery import ActionGraph
 from tools.compare_aquery import commands
 
@@ -262,3 +264,25 @@ def test_command_lines_and_providers_are_bazels(ws):
     ws.agrees(lambda: command_lines(ws, "//p:base + //p:virt + //p:bin + //p:s1", unix, *options))
     ws.agrees(lambda: command_lines(ws, "//p:test + //p:libsh.so", unix, *old_ways))
     ws.agrees(lambda: command_lines(ws, "//o:all", "--extra_toolchains=//tc:odd"))
+
+
+def test_a_lone_variable_is_split_and_a_filter_may_hold_a_comma(ws):
+    ws.write(
+        {
+            "BUILD": """
+                cc_library(
+                    name = "a",
+                    srcs = ["aa.c"],
+                    copts = ["$(TWO)", "-DX_$(TWO)"],
+                    features = ["no_copts_tokenization"],
+                )
+                """,
+            "aa.c": "",
+        }
+    )
+    ws.plan_for_linux()
+    flags = ["--define=TWO=-DX_A -DX_B", r"--per_file_copt=:a{2\,3}\.c@-DX_C"]
+    graph = json.loads(
+        ws.run("aquery", "--output=jsonproto", *flags, "mnemonic(CppCompile, :a)").out
+    )
+    ws.agrees(lambda: [word for word in graph["actions"][0]["arguments"] if "-DX_" in word])

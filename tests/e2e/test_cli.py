@@ -265,3 +265,12 @@ def test_an_answer_that_cannot_be_written_is_an_error(ws):
     with open("/dev/full", "w") as full:
         done = subprocess.run(ws.command("version"), stdout=full, stderr=subprocess.PIPE)
     assert done.returncode == 36
+
+
+def test_info_gives_make_variables_and_the_repository_cache(ws):
+    ws.plan_for_linux()
+    listed = ws.run("info", "--show_make_env", "-c", "opt", "--define=A=b c").out
+    ws.agrees(lambda: re.findall(r"^[A-Z_]+: .*", listed, re.MULTILINE))
+    ws.agrees(lambda: info(ws, "COMPILATION_MODE", "--show_make_env"))
+    ws.agrees(lambda: ws.run("info", "COMPILATION_MODE", code=None).code)
+    ws.agrees(lambda: info(ws, "repository_cache"))

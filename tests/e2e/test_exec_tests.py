@@ -2,6 +2,7 @@
 
 import re
 import xml.etree.ElementTree as ET
+from functools import partial
 
 import pytest
 
@@ -175,3 +176,63 @@ def test_run_under_takes_a_command_or_a_target(ws):
     for under, word in [("env 'UNDER=a b'", "a b"), ("//:wrap c", "c")]:
         ws.run("test", "//p:t", f"--run_under={under}")
         assert ws.read("bazel-testlogs/p/t/test.log") == f"under {word}\n"
+
+
+def test_a_script_has_rlocation_without_loading_it(ws):
+    asks = 'for f in __main__/p/t.sh /abs __main__/none; do echo "=$(rlocation $f)"; done'
+    sh_test(ws, asks)
+
+    def answers(*flags):
+        ws.run("test", *flags, "//p:t")
+        found = re.findall(r"^=(.*)", ws.read("bazel-testlogs/p/t/test.log"), re.MULTILINE)
+        return [re.sub(r".*(\.runfiles/|/p/t.sh$)", r"...\1", line) for line in found]
+
+    ws.agrees(answers)
+    ws.agrees(lambda: answers("--noenable_runfiles"))
+    ws.run("run", "--script_path=go.sh", "//p:t")
+    done = host.run([ws.root / "go.sh"])
+    assert "=/abs\n" in done.stdout and done.stderr == ""
+
+
+def test_the_callers_umask_and_open_files_reach_no_command(ws):
+    report = 'echo "$(umask) $(test -e /dev/fd/9 && echo open || echo closed)"'
+    escaped = report.replace("$", "$$")
+    sh_test(ws, f"echo; {report}")
+    ws.write(
+        {
+            "BUILD": f"genrule(name = 'g', outs = ['out'], cmd = '{escaped} >$@')",
+            "WORKSPACE": 'load(":r.bzl", "r")\nr(name = "r")',
+            "r.bzl": f"""
+                def _r(ctx):
+                    print(ctx.execute(["sh", "-c", '{report}']).stdout)
+                    ctx.file("BUILD", "filegroup(name = 'r')")
+                r = repository_rule(_r)
+                """,
+        }
+    )
+    ws.tool[:0] = ["bash", "-c", 'umask 077; exec "$@" 9</dev/null', "bash"]
+    ws.agrees(lambda: ws.run("test", "//:g", "//p:t", "@r").prints())
+    ws.agrees(lambda: ws.read("bazel-bin/out"))
+    ws.agrees(lambda: ws.read("bazel-testlogs/p/t/test.log").splitlines()[-1])
+
+
+def test_tag_filters_also_know_a_tests_size_timeout_and_switches(ws):
+    ws.write(
+        {
+            "BUILD": """
+                sh_test(name = "small", srcs = ["t.sh"], size = "small")
+                sh_test(name = "local", srcs = ["t.sh"], local = True)
+                sh_test(name = "flaky", srcs = ["t.sh"], flaky = True, timeout = "long")
+                genrule(name = "gen", outs = ["out"], cmd = "touch $@", local = True)
+                """,
+            "t.sh": "#!/bin/sh\n",
+        }
+    )
+
+    def chosen(*command):
+        text = ws.run(*command, "--show_result=9", "//:all", code=None).text
+        return sorted(set(re.findall(r"^Target //:(\w+)", text, re.MULTILINE)))
+
+    for words in ["small", "medium", "short,long", "local", "flaky", "noflaky", "-nolocal"]:
+        ws.agrees(partial(chosen, "build", "--build_tests_only", f"--test_tag_filters={words}"))
+        ws.agrees(partial(chosen, "build", f"--build_tag_filters={words}"))

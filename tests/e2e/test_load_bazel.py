@@ -325,3 +325,18 @@ def test_target_patterns(ws):
         return [result.code, sorted(set(re.findall(r"bin/(\S+)\.made", result.err)))]
 
     ws.agrees(lambda: {f"{cwd}$ {patterns}": built(cwd, patterns) for cwd, patterns in requests})
+
+
+def test_the_existing_rules_make_a_dict(ws):
+    ws.write(
+        {
+            "m.bzl": """
+                def show():
+                    rules = {"first": None}
+                    rules.update(native.existing_rules())
+                    print(rules.keys(), dict(native.existing_rules())["ab"]["kind"])
+                """,
+            "BUILD": 'load(":m.bzl", "show")\nfilegroup(name = "ab")\nshow()',
+        }
+    )
+    ws.agrees(lambda: ws.run("query", ":ab").prints())

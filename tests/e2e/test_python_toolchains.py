@@ -304,3 +304,22 @@ def test_a_program_may_be_a_module_with_interpreter_options(ws):
         """,
     })  # fmt: skip
     assert ws.run("run", ":app", "--", "word").out == "pkg.start 2 word\n"
+
+
+def test_an_absolute_folder_in_imports_is_left_out(ws):
+    ws.write(
+        {
+            "r.bzl": """
+                def _r(ctx): print(ctx.attr.dep[PyInfo].imports.to_list())
+                r = rule(_r, attrs = {"dep": attr.label()})
+                """,
+            "BUILD": """
+                load(":r.bzl", "r")
+                py_library(name = "lib", imports = ["/opt/site", "src"])
+                r(name = "r", dep = ":lib")
+                """,
+        }
+    )
+    built = ws.run("build", ":r")
+    ws.agrees(built.prints)
+    assert ws.recording or "'/opt/site' in imports has no effect" in built.err

@@ -202,3 +202,50 @@ def test_exit_codes(ws):
 )
 def test_a_wrong_query_is_explained(ws, query, words):
     assert words in ws.run("query", query, code=2).err
+
+
+def test_full_order_is_that_of_bazel(ws):
+    flags = ["--noimplicit_deps", "--noorder_results", "--order_output=full"]
+    ws.agrees(lambda: ws.run("query", *flags, f"deps({RULES})").out.split())
+
+
+@pytest.mark.parametrize(
+    ("pattern", "words"),
+    [
+        ("[a-z&&[^x]]", "&& are not supported, at offset 4"),
+        ("[a[x]]", "a class within a class"),
+        ("(.?){30}(.*)*(.*)*[0-9]", "takes too many steps"),
+    ],
+)
+def test_a_pattern_that_would_not_match_as_in_java_is_refused(ws, pattern, words):
+    failed = ws.run("query", f'filter("{pattern}", //a:other)', code=None)
+    assert failed.code and words in failed.err
+
+
+def test_brackets_that_are_plain_characters_are_taken(ws):
+    pattern = r"[\[o]th[]e]r\Q[a[b]]\E?|[&][^]]"
+    assert ws.run("query", f'filter("{pattern}|other", //a:*)').out == "//a:other\n"
+
+
+def test_the_files_of_cquery_are_those_of_the_chosen_output_groups(ws):
+    ws.write(
+        {
+            "g/r.bzl": """
+                def _r(ctx):
+                    files = [ctx.actions.declare_file(name) for name in ["main", "extra", "hidden"]]
+                    [ctx.actions.write(file, "") for file in files]
+                    return [
+                        DefaultInfo(files = depset(files[:1])),
+                        OutputGroupInfo(extra = files[1:2], _hidden = files[2:]),
+                    ]
+                r = rule(_r)
+                """,
+            "g/BUILD": 'load(":r.bzl", "r")\nr(name = "r")',
+        }
+    )
+
+    def files(groups):
+        out = ws.run("cquery", "--output=files", f"--output_groups={groups}", "//g:r").out
+        return sorted(line.rpartition("/")[2] for line in out.split())
+
+    ws.agrees(lambda: [files(groups) for groups in ["extra", "+extra,+_hidden", "absent"]])

@@ -274,3 +274,19 @@ def test_output_groups_and_validations_choose_what_is_built(ws):
     ws.run("build", ":c", "--output_groups=+extra,-default")
     ws.run("build", ":d", "--norun_validations")
     ws.agrees(lambda: sorted(path.name for path in ws.root.glob("bazel-out/*/bin/?*.*")))
+
+
+def test_a_label_is_written_as_the_main_repository_would_name_it(ws):
+    ws.write(
+        {
+            "r.bzl": """
+                def _r(ctx):
+                    args = ctx.actions.args().add(Label("@other//a:b")).add_all([ctx.label])
+                    ctx.actions.write(ctx.outputs.out, args.set_param_file_format("multiline"))
+                r = rule(_r, attrs = {"out": attr.output()})
+                """,
+            "BUILD": 'load(":r.bzl", "r")\nr(name = "r", out = "out")',
+        }
+    )
+    ws.run("build", ":r")
+    ws.agrees(lambda: ws.read("bazel-bin/out"))

@@ -1,5 +1,8 @@
 """--stamp and --workspace_status_command."""
 
+import calendar
+import time
+
 from tests import host
 
 PROJECT = {
@@ -41,3 +44,13 @@ def test_a_command_that_fails_stops_the_build(ws):
     command = host.pick("echo sorry >&2; exit 3", "echo sorry>&2 & exit 3")
     failed = ws.run("build", f"--workspace_status_command={command}", ":g", code=1)
     assert "exit code 3: sorry" in failed.err
+
+
+def test_lines_are_read_and_the_date_is_given_as_by_bazel(ws):
+    ws.write(PROJECT)
+    stamped(ws, "STABLE_A   one  two \nSTABLE_BARE\nSTABLE_EMPTY \nSTABLE_B 1\nSTABLE_B 2\n")
+    lines = ws.read("bazel-bin/out").splitlines()
+    ws.agrees(lambda: [line for line in lines if line.startswith("STABLE_")])
+    values = dict(line.split(" ", 1) for line in lines)
+    date = time.strptime(values["FORMATTED_DATE"], "%Y %b %d %H %M %S %a")
+    assert calendar.timegm(date) == int(values["BUILD_TIMESTAMP"])

@@ -76,7 +76,7 @@ def test_exec_properties_reach_the_cluster(ws, worker):
         {
             "BUILD": """
                 platform(name = "p", parents = ["@local_config_platform//:host"],
-                         exec_properties = {"pool": "small", "zone": "north"})
+                         exec_properties = {"pool": "small", "zone": "north", "link.size": "huge"})
                 genrule(name = "g", outs = ["o"], cmd = "echo >$@",
                         exec_properties = {"pool": "large", "test.zone": "south"})
                 """
@@ -87,7 +87,7 @@ def test_exec_properties_reach_the_cluster(ws, worker):
     )
     stored = b"".join(p.read_bytes() for p in (worker.folder / "cas").rglob("*") if p.is_file())
     assert [word in stored for word in [b"large", b"north"]] == [True, True]
-    assert [word in stored for word in [b"small", b"south", b"unused"]] == [False] * 3
+    assert [word in stored for word in [b"small", b"south", b"unused", b"huge"]] == [False] * 4
 
 
 def test_large_blobs_and_many_small_ones(ws, worker):
@@ -154,6 +154,8 @@ def test_tls_with_a_client_certificate(ws, worker):
     tls.load_cert_chain(certificate, key)
     tls.verify_mode = ssl.CERT_REQUIRED
     tls.set_alpn_protocols(["h2"])
+    names_sent = []
+    tls.sni_callback = lambda _socket, name, _context: names_sent.append(name)
     with Relay(worker.port, tls=tls) as front:
         ws.write({**LARGE, ".bazelrc": f"build --remote_executor={front.url} --remote_retries=1"})
         trust, name = f"--tls_certificate={certificate}", "--tls_authority_override=cluster.test"
@@ -163,6 +165,16 @@ def test_tls_with_a_client_certificate(ws, worker):
         own = [f"--tls_client_certificate={certificate}", f"--tls_client_key={key}"]
         assert processes(ws.run("build", trust, name, *own, ":large")) == {"remote": 1}
         assert (ws.root / "bazel-bin/out.bin").read_bytes() == LARGE["in.bin"] * 2
+        assert set(names_sent) == {"cluster.test", None}
+
+        locked = ws.scratch / "locked.pem"
+        lock = ["openssl", "pkey", "-aes128", "-passout", "pass:secret", "-in", key, "-out", locked]
+        subprocess.run(lock, check=True)
+        ws.run("clean")
+        refusal = ws.run(
+            "build", trust, name, own[0], f"--tls_client_key={locked}", ":large", code=34
+        ).err
+        assert "the key cannot be used" in refusal and "pass phrase" not in refusal
 
 
 def test_configure_checks_the_cluster_and_overrides_pinned_strategies(ws, worker):

@@ -102,8 +102,9 @@ bool ctx_blame(const RuleContext *ctx, size_t attr, Diag *err);
 enum {
     EXPAND_VARIABLES = 1 << 0,
     EXPAND_LOCATIONS = 1 << 1,
-    EXPAND_EXEC_PATHS = 1 << 2, /* $(location) is $(execpath), not $(rootpath) */
-    EXPAND_SPLIT = 1 << 3,      /* then split as a shell would */
+    EXPAND_EXEC_PATHS = 1 << 2,     /* $(location) is $(execpath), not $(rootpath) */
+    EXPAND_SPLIT = 1 << 3,          /* then split as a shell would */
+    EXPAND_SPLIT_VARIABLE = 1 << 4, /* likewise, but only a string that is one variable */
 };
 
 /* Appends the expansion of each string of an attribute. Labels are looked up among the rule's

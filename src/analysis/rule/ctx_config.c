@@ -177,8 +177,7 @@ static bool toolchains_contains(Eval *ev, Value self, Value item, bool *result)
     Label type;
     if (!ctx || !read_toolchain_type(ev, item, &type))
         return false;
-    const ResolvedToolchain *found = find_toolchain(group_of(ctx, self), type);
-    *result = found && found->toolchain;
+    *result = find_toolchain(group_of(ctx, self), type) != NULL; /* also if none was found for it */
     return true;
 }
 

@@ -237,37 +237,6 @@ bool emit_target(Emitter *emitter, const Configured *target, TargetId *id, Diag 
 
 /* ---- What a request builds ---- */
 
-/* Plain names replace the default groups; "+NAME" and "-NAME" only change them. */
-static StrList choose_groups(Arena *arena, StrList items, bool validate)
-{
-    bool keeps_defaults = true;
-    for (size_t i = 0; i < items.count; i++)
-        keeps_defaults &=
-            str_starts_with(items.items[i], STR("+")) || str_starts_with(items.items[i], STR("-"));
-    StrList names = {0};
-    if (keeps_defaults) {
-        vec_push(arena, &names, STR("default"));
-        vec_push(arena, &names, STR(HIDDEN_GROUP));
-        vec_push(arena, &names, STR("temp_files_INTERNAL_"));
-    }
-    for (size_t i = 0; i < items.count; i++) {
-        Str name = items.items[i];
-        bool removes = str_drop_prefix(&name, STR("-"));
-        str_drop_prefix(&name, STR("+"));
-        size_t kept = 0;
-        for (size_t j = 0; j < names.count; j++) {
-            if (!str_equal(names.items[j], name))
-                names.items[kept++] = names.items[j];
-        }
-        names.count = kept;
-        if (!removes)
-            vec_push(arena, &names, name);
-    }
-    if (validate)
-        vec_push(arena, &names, STR(VALIDATION_GROUP));
-    return names;
-}
-
 typedef struct {
     Arena *arena;
     U32List files, sets;
@@ -310,8 +279,9 @@ static void want_runfiles(Emitter *emitter, Wanted *wanted, const Configured *ta
 SetId emit_wanted(Emitter *emitter, const Configured *target, StrList output_groups)
 {
     ArenaMark scratch = scratch_begin(NULL);
-    bool validate = options_bool(task_options(emitter->task), FLAG_RUN_VALIDATIONS);
-    StrList names = choose_groups(scratch.arena, output_groups, validate);
+    StrList names = output_groups_choose(scratch.arena, output_groups);
+    if (options_bool(task_options(emitter->task), FLAG_RUN_VALIDATIONS))
+        vec_push(scratch.arena, &names, STR(VALIDATION_GROUP));
     Wanted wanted = {scratch.arena};
     for (size_t i = 0; i < names.count; i++) {
         if (str_is(names.items[i], "default"))

@@ -201,6 +201,11 @@ bool expand_attr_text(RuleContext *ctx, size_t attr, const Expansion *expansion,
     return expand_text(ctx, expansion, text, out, err) || ctx_blame(ctx, attr, err);
 }
 
+static bool is_one_variable(Str text)
+{
+    return str_starts_with(text, STR("$(")) && str_find_char(text, ')') == text.len - 1;
+}
+
 bool ctx_expand(RuleContext *ctx, size_t attr, uint32_t how, Value variables, StrList *out,
                 Diag *err)
 {
@@ -211,7 +216,8 @@ bool ctx_expand(RuleContext *ctx, size_t attr, uint32_t how, Value variables, St
         Str text;
         if (!expand_attr_text(ctx, attr, &expansion, string_str(items.items[i]), &text, err))
             return false;
-        if (!(how & EXPAND_SPLIT))
+        if (!(how & EXPAND_SPLIT) &&
+            !((how & EXPAND_SPLIT_VARIABLE) && is_one_variable(string_str(items.items[i]))))
             vec_push(ctx->arena, out, text);
         else if (!shell_split(ctx->arena, text, out, err))
             return ctx_blame(ctx, attr, err);

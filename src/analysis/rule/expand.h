@@ -5,7 +5,7 @@
 #include "analysis/rule/locations.h"
 
 typedef struct {
-    uint32_t how;    /* EXPAND_ flags, but for EXPAND_SPLIT */
+    uint32_t how;    /* EXPAND_ flags, but for those that split */
     Value variables; /* a dict that wins over the rule's variables, or unset */
 
     /* As in LocationScope. */

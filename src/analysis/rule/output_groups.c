@@ -3,6 +3,34 @@
 #include "analysis/rule/providers.h"
 #include "starlark/eval.h"
 
+StrList output_groups_choose(Arena *arena, StrList items)
+{
+    bool keeps_defaults = true;
+    for (size_t i = 0; i < items.count; i++)
+        keeps_defaults &=
+            str_starts_with(items.items[i], STR("+")) || str_starts_with(items.items[i], STR("-"));
+    StrList names = {0};
+    if (keeps_defaults) {
+        vec_push(arena, &names, STR("default"));
+        vec_push(arena, &names, STR(HIDDEN_GROUP));
+        vec_push(arena, &names, STR("temp_files_INTERNAL_"));
+    }
+    for (size_t i = 0; i < items.count; i++) {
+        Str name = items.items[i];
+        bool removes = str_drop_prefix(&name, STR("-"));
+        str_drop_prefix(&name, STR("+"));
+        size_t kept = 0;
+        for (size_t j = 0; j < names.count; j++) {
+            if (!str_equal(names.items[j], name))
+                names.items[kept++] = names.items[j];
+        }
+        names.count = kept;
+        if (!removes)
+            vec_push(arena, &names, name);
+    }
+    return names;
+}
+
 void output_groups_add(Heap *heap, OutputGroupList *list, OutputGroup group)
 {
     if (!value_is_set(group.files))

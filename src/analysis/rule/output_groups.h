@@ -29,6 +29,10 @@ extern const Type output_group_info_type;
 void output_groups_add(Heap *heap, OutputGroupList *list, OutputGroup group);
 Value output_group_info_new(Heap *heap, OutputGroupList list);
 
+/* The groups that --output_groups asks for. Plain names replace the default groups; "+NAME" and
+ * "-NAME" only change them. */
+StrList output_groups_choose(Arena *arena, StrList items);
+
 /* Never NULL: a target with no groups has an empty one. */
 const OutputGroupInfo *configured_output_groups(const Configured *configured);
 

@@ -12,15 +12,16 @@ static const ResolvedGroup *find_group(const RuleContext *ctx, Str name)
     return NULL;
 }
 
-/* Takes those for the group, or with an empty one those for all. A dot may also be part of a name.
- */
-static void take_properties(RuleContext *ctx, Value dict, Str group, Value into)
+/* Takes those for the group, or with an empty one those for all. A platform may name groups that
+ * only other rules have; in a target's own, such a dot is part of the name. */
+static void take_properties(RuleContext *ctx, Value dict, bool of_platform, Str group, Value into)
 {
     Value key, value;
     for (size_t at = 0; value_has_type(dict, T_DICT) && dict_next(dict, &at, &key, &value);) {
         Str prefix, name;
         if (!str_cut(string_str(key), '.', &prefix, &name) ||
-            !(str_is(prefix, "test") || str_is(prefix, "cpp_link") || find_group(ctx, prefix))) {
+            !(of_platform || str_is(prefix, "test") || str_is(prefix, "cpp_link") ||
+              find_group(ctx, prefix))) {
             name = string_str(key);
             prefix = STR("");
         }
@@ -50,9 +51,9 @@ Value ctx_exec_properties(RuleContext *ctx, Str group)
         return VALUE_UNSET;
     Value words = list_new(ctx->heap, NULL, 0);
     for (size_t i = 0; i < ARRAY_LEN(sources); i++) {
-        take_properties(ctx, sources[i], STR(""), words);
+        take_properties(ctx, sources[i], i == 0, STR(""), words);
         if (group.len)
-            take_properties(ctx, sources[i], group, words);
+            take_properties(ctx, sources[i], i == 0, group, words);
     }
     return words;
 }

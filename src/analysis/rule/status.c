@@ -25,5 +25,6 @@ Value ctx_stable_status(RuleContext *ctx)
 
 Value ctx_volatile_status(RuleContext *ctx)
 {
-    return status_file(ctx, STR(VOLATILE_STATUS_NAME), STR("BUILD_TIMESTAMP 0\n"));
+    return status_file(ctx, STR(VOLATILE_STATUS_NAME),
+                       STR("BUILD_TIMESTAMP 0\nFORMATTED_DATE 1970 Jan 01 00 00 00 Thu\n"));
 }

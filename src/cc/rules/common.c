@@ -203,7 +203,7 @@ bool cc_read_attrs(RuleContext *ctx, const CcFeatures *features, CcAttrs *out, D
     CompileSpec *spec = &out->compile;
     bool keeps_words = cc_feature_enabled(features, "no_copts_tokenization") ||
                        str_list_has(features->requested, STR("no_copts_tokenization"));
-    uint32_t split = keeps_words ? 0 : EXPAND_SPLIT;
+    uint32_t split = keeps_words ? EXPAND_SPLIT_VARIABLE : EXPAND_SPLIT;
     return read_srcs(ctx, out, err) && expand(ctx, features, CC_COPTS, split, &spec->copts, err) &&
            expand(ctx, features, CC_CONLYOPTS, split, &spec->conlyopts, err) &&
            expand(ctx, features, CC_CXXOPTS, split, &spec->cxxopts, err) &&

@@ -5,12 +5,14 @@
 #include "cli/front.h"
 #include "exec/exec.h"
 #include "os/machine.h"
+#include "repo/network.h"
 
 /* The front half is opened only by a key that needs it, so the others wait for no lock. */
 typedef struct {
     Invocation *inv;
     Front front;
     Diag err;
+    Value make_variables; /* unset without --show_make_env */
 } Info;
 
 typedef bool (*InfoGetter)(Info *info, Str *value);
@@ -33,11 +35,16 @@ static bool get_output_path(Info *info, Str *value)
     return true;
 }
 
+static const Config *top_config(Info *info)
+{
+    return front_start(&info->front, info->inv, &info->err)
+               ? analysis_top_config(info->front.root, &info->err)
+               : NULL;
+}
+
 static bool get_config_dir(Info *info, Str (*dir_of)(const Config *), Str *value)
 {
-    if (!front_start(&info->front, info->inv, &info->err))
-        return false;
-    const Config *config = analysis_top_config(info->front.root, &info->err);
+    const Config *config = top_config(info);
     if (!config || !get_execution_root(info, value))
         return false;
     *value = path_join(arena_forever(), *value, dir_of(config));
@@ -99,6 +106,14 @@ static bool get_workspace(Info *info, Str *value)
     return true;
 }
 
+static bool get_repository_cache(Info *info, Str *value)
+{
+    if (!front_open(&info->front, info->inv, &info->err))
+        return false;
+    *value = repo_cache_dir(info->front.root);
+    return true;
+}
+
 static bool get_sandbox(UNUSED Info *info, Str *value)
 {
     *value = str_from(exec_sandbox_name());
@@ -119,13 +134,26 @@ static const struct {
     {"output_path", get_output_path},
     {"package_path", get_package_path},
     {"release", get_release},
+    {"repository_cache", get_repository_cache},
     {"sandbox", get_sandbox},
     {"workspace", get_workspace},
 };
 
-static StrList key_names(void)
+static bool read_make_variables(Info *info)
+{
+    const Config *config = top_config(info);
+    if (config)
+        info->make_variables = config_make_variables(config);
+    return config != NULL;
+}
+
+static StrList key_names(const Info *info)
 {
     StrList names = {0};
+    Value name, value;
+    for (size_t at = 0; dict_next(info->make_variables, &at, &name, &value);)
+        vec_push(arena_forever(), &names, str_copy(arena_forever(), string_str(name)));
+    str_list_sort(&names);
     for (size_t i = 0; i < ARRAY_LEN(keys); i++)
         vec_push(arena_forever(), &names, str_from(keys[i].name));
     return names;
@@ -137,18 +165,25 @@ static bool get_value(Info *info, Str name, Str *value)
         if (str_is(name, keys[i].name))
             return keys[i].get(info, value);
     }
+    Value variable, text;
+    for (size_t at = 0; dict_next(info->make_variables, &at, &variable, &text);) {
+        *value = string_str(text);
+        if (str_equal(name, string_str(variable)))
+            return true;
+    }
     diag_usage(&info->err, "unknown-info-key", NO_LOC, "info has no key '%s'", name.ptr);
-    diag_fix(&info->err, "choose from %s", str_join(arena_forever(), key_names(), STR(", ")).ptr);
-    return diag_suggest_nearest(&info->err, name, key_names());
+    diag_fix(&info->err, "choose from %s",
+             str_join(arena_forever(), key_names(info), STR(", ")).ptr);
+    return diag_suggest_nearest(&info->err, name, key_names(info));
 }
 
 ExitCode command_info(Invocation *inv)
 {
     Info info = {inv};
-    StrList names = inv->arguments.count ? inv->arguments : key_names();
+    bool ok = !options_bool(inv->options, FLAG_SHOW_MAKE_ENV) || read_make_variables(&info);
+    StrList names = inv->arguments.count ? inv->arguments : key_names(&info);
     Buf text = {.arena = arena_forever()};
-    bool ok = true;
-    for (size_t i = 0; i < names.count; i++) {
+    for (size_t i = 0; ok && i < names.count; i++) {
         Str value;
         if (!(ok = get_value(&info, names.items[i], &value)))
             break;

@@ -9,6 +9,8 @@
 #include "os/process.h"
 #include "os/traits.h"
 
+#include <ctype.h>
+
 enum { SHOWN_TARGETS = 5, SHOWN_WORDS = 50 };
 
 /* Left by an enclosing program, these would lead this one to the wrong runfiles. */
@@ -58,8 +60,23 @@ static bool make_command(const Build *build, TargetId target, ExecCommand *out, 
     return true;
 }
 
+static bool has_shell_name(Str variable)
+{
+    size_t end = 0;
+    while (end < variable.len && (isalnum((uint8_t)variable.ptr[end]) || variable.ptr[end] == '_'))
+        end++;
+    return end == str_find_char(variable, '=') && !isdigit((uint8_t)variable.ptr[0]);
+}
+
+/* A variable that `export` refuses goes through `env`, which must not see the program's path, as
+ * that may hold a `=`. */
 static bool write_script(Str path, const ExecCommand *command, Diag *err)
 {
+    StrList exported = {0}, others = {0};
+    for (size_t i = 0; i < command->env.count; i++) {
+        StrList *list = has_shell_name(command->env.items[i]) ? &exported : &others;
+        vec_push(arena_forever(), list, command->env.items[i]);
+    }
     Buf text = {.arena = arena_forever()};
     buf_add(&text, STR("#!/bin/bash\ncd "));
     shell_quote(&text, command->dir);
@@ -67,8 +84,13 @@ static bool write_script(Str path, const ExecCommand *command, Diag *err)
     for (size_t i = 0; i < ARRAY_LEN(dropped_variables); i++)
         buf_format(&text, " %s", dropped_variables[i]);
     buf_add(&text, STR("\nexport \\\n  "));
-    wording_shell_words(&text, command->env, " \\\n  ");
+    wording_shell_words(&text, exported, " \\\n  ");
     buf_add(&text, STR("\nexec "));
+    if (others.count) {
+        buf_add(&text, STR("/usr/bin/env -- "));
+        wording_shell_words(&text, others, " ");
+        buf_add(&text, STR(" /bin/bash -c 'exec \"$@\"' bash \\\n  "));
+    }
     wording_shell_words(&text, command->argv, " ");
     buf_add(&text, STR(" \"$@\"\n"));
     return fs_write(path, buf_str(&text), 0755, err);

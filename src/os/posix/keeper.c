@@ -19,6 +19,8 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -159,6 +161,15 @@ static void end_orphans(void)
     }
 }
 
+/* Before Linux 5.9 the files stay open. */
+static void forget_the_caller(void)
+{
+    umask(022);
+#ifdef SYS_close_range
+    syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0);
+#endif
+}
+
 /* Returns 0 or an errno. execvp searches the PATH of `environ`, and gives a script with no #! line
  * to the shell. */
 static int start_command(const OsCommand *command, const int files[2], pid_t *pid)
@@ -176,8 +187,11 @@ static int start_command(const OsCommand *command, const int files[2], pid_t *pi
         if (dup2(open(command->input, O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0 &&
             dup2(files[0], STDOUT_FILENO) >= 0 && dup2(files[1], STDERR_FILENO) >= 0 &&
             (!command->isolation || isolation_enter(command->isolation)) &&
-            chdir(command->dir) == 0)
+            chdir(command->dir) == 0) {
+            if (command->starts_afresh)
+                forget_the_caller();
             execvp(command->argv[0], (char *const *)command->argv);
+        }
         error = errno;
         _exit(127);
     }
@@ -260,8 +274,12 @@ static int start_order(const KeeperOrder *order, const int files[2], pid_t *pid)
         folders[i] = (struct OsFolderAccess){next + 1, next[0] == 'w'};
 
     OsIsolation isolation = {folders, order->folder_count, order->blocks_network};
-    OsCommand command = {(const char *const *)argv, (const char *const *)env, dir, .input = input,
-                         .isolation = order->is_isolated ? &isolation : NULL};
+    OsCommand command = {(const char *const *)argv,
+                         (const char *const *)env,
+                         dir,
+                         .input = input,
+                         .isolation = order->is_isolated ? &isolation : NULL,
+                         .starts_afresh = order->starts_afresh};
     int error = start_command(&command, files, pid);
     free((void *)argv);
     free(folders);

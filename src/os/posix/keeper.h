@@ -3,12 +3,14 @@
  * socket closes, which is how a command ends even after `kill -9` of its owner. Since a keeper
  * has no heap to speak of, starting a command is cheap and its peak memory is its own.
  *
- * On the socket:
- *     owner:  KEEPER_RUN with the two output files, then `size` bytes of strings that end in NUL:
- *             the folder, the input, the arguments, the variables, and the folders of the
- * isolation, each after a `w` if it is writable and an `r` if not keeper: an int, 0 or the errno
- * that kept the command from starting; if 0: owner:  any number of KEEPER_STOP and KEEPER_KILL,
- * which are ignored if they come late keeper: an OsExit, once the whole tree is gone */
+ * On the socket, in this order:
+ *
+ * 1. The owner sends KEEPER_RUN with the two output files, then `size` bytes of strings that end in
+ *    NUL: the folder, the input, the arguments, the variables, and the folders of the isolation,
+ *    each after a `w` if it is writable and an `r` if not.
+ * 2. The keeper sends an int: 0, or the errno that kept the command from starting, which ends it.
+ * 3. The owner may send KEEPER_STOP and KEEPER_KILL, which are ignored if they come late.
+ * 4. The keeper sends an OsExit, once the whole tree is gone. */
 #ifndef THYME_OS_POSIX_KEEPER_H
 #define THYME_OS_POSIX_KEEPER_H
 
@@ -22,7 +24,7 @@ typedef enum { KEEPER_RUN, KEEPER_STOP, KEEPER_KILL } KeeperVerb;
 typedef struct {
     uint32_t verb; /* KeeperVerb */
     uint32_t arg_count, env_count, folder_count;
-    uint16_t is_isolated, blocks_network;
+    uint32_t is_isolated, blocks_network, starts_afresh;
     uint32_t size;
 } KeeperOrder;
 

@@ -88,7 +88,8 @@ static OsError send_command(OsProcess *process, const OsCommand *command, const 
     const char *input = command->input ? command->input : "/dev/null";
     KeeperOrder order = {KEEPER_RUN, .folder_count = (uint32_t)isolation->folder_count,
                          .is_isolated = command->isolation != NULL,
-                         .blocks_network = isolation->blocks_network};
+                         .blocks_network = isolation->blocks_network,
+                         .starts_afresh = command->starts_afresh};
     size_t size = strlen(dir) + strlen(input) + 2 + measure(command->argv, &order.arg_count) +
                   measure(command->env, &order.env_count);
     for (size_t i = 0; i < isolation->folder_count; i++)

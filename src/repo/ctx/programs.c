@@ -226,6 +226,7 @@ static bool run(Eval *ev, OsCommand *command, double timeout_s, ExecResult *resu
     }
     command->out = out.file;
     command->err = err.file;
+    command->starts_afresh = true;
     OsProcess *process;
     OsError error = os_spawn(command, &process);
     task_wait_begin(ctx->task);

@@ -70,7 +70,9 @@ static bool method_clear(Eval *ev, Value self, UNUSED const Value *args, Value *
 static bool store_pairs(Eval *ev, Dict *dict, Value iterable)
 {
     ValueSpan pairs, pair;
-    if (!eval_items(ev, iterable, &pairs))
+    const Type *type = value_type(iterable);
+    if ((type->as_pairs && !type->as_pairs(ev, iterable, &iterable)) ||
+        !eval_items(ev, iterable, &pairs))
         return false;
     for (size_t i = 0; i < pairs.count; i++) {
         if (!eval_items(ev, pairs.items[i], &pair))

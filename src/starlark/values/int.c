@@ -352,6 +352,11 @@ IntParse int_parse(Heap *heap, Str text, int base, Value *result)
     return INT_PARSED;
 }
 
+bool int_of_text(Heap *heap, Str text, Value *n)
+{
+    return int_parse(heap, text, 10, n) == INT_PARSED || int_parse(heap, text, 0, n) == INT_PARSED;
+}
+
 static void int_repr(Value self, Buf *out)
 {
     int_format(self, 10, out);

@@ -8,11 +8,12 @@ def use_cpp_toolchain(mandatory = False):
 
 def find_cpp_toolchain(ctx, *, mandatory = True):
     """Returns the CcToolchainInfo. If none matches, fails, or without `mandatory` gives None."""
-    if CPP_TOOLCHAIN_TYPE not in ctx.toolchains:
-        if hasattr(ctx.attr, "_cc_toolchain"):
-            return ctx.attr._cc_toolchain[cc_common.CcToolchainInfo]
+    is_asked = CPP_TOOLCHAIN_TYPE in ctx.toolchains
+    info = ctx.toolchains[CPP_TOOLCHAIN_TYPE] if is_asked else None
+    if info == None and hasattr(ctx.attr, "_cc_toolchain"):
+        return ctx.attr._cc_toolchain[cc_common.CcToolchainInfo]
+    if not is_asked:
         fail("the rule of %s needs `toolchains = use_cpp_toolchain()`" % ctx.label)
-    info = ctx.toolchains[CPP_TOOLCHAIN_TYPE]
     if info == None and mandatory:
         fail("no C++ toolchain matches the platforms of %s; register one" % ctx.label)
     return getattr(info, "cc", info)
