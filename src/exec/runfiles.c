@@ -113,16 +113,17 @@ void runfiles_lay_out(const Site *site, FileId tree_file, Str top, Forest *fores
     forest_add(forest, path_join(arena, top, site->workspace_name), FOREST_DIR, (Str){0});
 
     U32List links = {0}, files = {0}, root_links = {0};
-    plan_flatten(arena, plan, action->inputs, &files);
-    for (size_t i = 0; i < files.count; i++)
-        if (plan_file(plan, files.items[i])->kind != FILE_HOST)
-            add_file(&tree, plan_file_short_path(arena, plan, files.items[i]), files.items[i]);
-
     plan_flatten(arena, plan, action->links, &links);
     for (size_t i = 0; i < links.count; i++) {
         const PlanLink *link = plan_link(plan, links.items[i]);
         add_file(&tree, plan_str(plan, link->path), link->file);
     }
+
+    /* As in Bazel, a file takes the place of a link with its path. */
+    plan_flatten(arena, plan, action->inputs, &files);
+    for (size_t i = 0; i < files.count; i++)
+        if (plan_file(plan, files.items[i])->kind != FILE_HOST)
+            add_file(&tree, plan_file_short_path(arena, plan, files.items[i]), files.items[i]);
     if (action->flags & ACTION_INIT_PY)
         add_init_files(&tree);
 

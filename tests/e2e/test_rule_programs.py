@@ -177,3 +177,25 @@ def test_a_python_program_in_data_brings_its_init_files(ws):
     })  # fmt: skip
     ws.run("test", ":t")
     ws.run("test", "--incompatible_default_to_explicit_init_py", ":t", code=3)
+
+
+def test_a_runfile_wins_over_a_link_with_its_path(ws):
+    ws.write(
+        {
+            "r.bzl": """
+                def _r(ctx):
+                    own, other = ctx.files.data
+                    return DefaultInfo(runfiles = ctx.runfiles([own], symlinks = {"own": other}))
+                r = rule(_r, attrs = {"data": attr.label_list(allow_files = True)})
+                """,
+            "BUILD": """
+                load(":r.bzl", "r")
+                r(name = "r", data = ["own", "other"])
+                sh_binary(name = "p", srcs = ["p.sh"], data = [":r"])
+                """,
+            "p.sh": "#!/bin/sh\ncat own\n",
+            "own": "own",
+            "other": "other",
+        }
+    )
+    ws.agrees(lambda: ws.run("run", ":p").out)
