@@ -161,7 +161,7 @@ typedef enum {
     COMMON_ASPECT_HINTS,
     COMMON_ARGS,
     COMMON_ENV,         /* built-in rules only */
-    COMMON_ENV_INHERIT, /* built-in tests only */
+    COMMON_ENV_INHERIT, /* built-in rules only */
     COMMON_SIZE,
     COMMON_TIMEOUT,
     COMMON_FLAKY,

@@ -51,7 +51,7 @@ static const struct {
     {NOTHING_READS, IF_RUNNABLE, {"output_licenses", ATTR_STRING_LIST}},
     {COMMON_ARGS, IF_RUNNABLE, {"args", ATTR_STRING_LIST}},
     {COMMON_ENV, IF_RUNNABLE | IF_BUILT_IN, {"env", ATTR_STRING_DICT}},
-    {COMMON_ENV_INHERIT, IF_TEST | IF_BUILT_IN, {"env_inherit", ATTR_STRING_LIST}},
+    {COMMON_ENV_INHERIT, IF_RUNNABLE | IF_BUILT_IN, {"env_inherit", ATTR_STRING_LIST}},
     {COMMON_SIZE,
      IF_TEST,
      {"size", ATTR_STRING, ATTR_FIXED, "medium", .values = "small medium large enormous"}},

@@ -96,6 +96,7 @@ enum {
     PLATFORM_EXEC_PROPERTIES,
     PLATFORM_REMOTE_PROPERTIES,
     PLATFORM_FLAGS,
+    PLATFORM_REQUIRED_SETTINGS,
     PLATFORM_ATTR_COUNT
 };
 
@@ -115,6 +116,8 @@ static const AttrDef platform_attrs[PLATFORM_ATTR_COUNT] = {
                                         "An older form of exec_properties, for remote execution."},
     [PLATFORM_FLAGS] = {"flags", ATTR_STRING_LIST, ATTR_REFUSED,
                         .doc = "Flags to set when this is the target platform."},
+    [PLATFORM_REQUIRED_SETTINGS] = {"required_settings", ATTR_LABEL_LIST, ATTR_REFUSED,
+                                    .doc = "Conditions for running actions on this platform."},
 };
 
 static Value merged_constraints(RuleContext *ctx, const Configured *parent, Value own)

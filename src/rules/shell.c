@@ -2,7 +2,9 @@
 #include "analysis/rule/shell.h"
 #include "analysis/cpu.h"
 #include "analysis/rule/coverage.h"
+#include "analysis/rule/locations.h"
 #include "base/path.h"
+#include "base/shell.h"
 #include "rules/plain.h"
 #include "rules/windows_launcher.h"
 
@@ -11,7 +13,10 @@ enum {
     SH_DEPS,
     SH_DATA,
     SH_LIBRARY_ATTR_COUNT,
-    SH_LAUNCHER = SH_LIBRARY_ATTR_COUNT,
+    SH_USE_BASH_LAUNCHER = SH_LIBRARY_ATTR_COUNT,
+    SH_BASH_LAUNCHER,
+    SH_RUNFILES_LIBRARY,
+    SH_LAUNCHER,
     SH_ATTR_COUNT
 };
 
@@ -21,12 +26,21 @@ static const AttrDef sh_attrs[SH_ATTR_COUNT] = {
     [SH_DEPS] = {"deps", ATTR_LABEL_LIST, .doc = "Libraries whose scripts these use."},
     [SH_DATA] = {"data", ATTR_LABEL_LIST, ATTR_ALLOW_FILES,
                  .doc = "Files and programs that the scripts need when they run."},
+    [SH_USE_BASH_LAUNCHER] = {"use_bash_launcher", ATTR_BOOL,
+                              .doc = "Start the script with the runfiles library loaded."},
+    [SH_BASH_LAUNCHER] = {"_bash_launcher", ATTR_LABEL, ATTR_ALLOW_FILES | ATTR_SINGLE_FILE,
+                          "@@bazel_tools//tools/bash/runfiles:launcher.bash"},
+    [SH_RUNFILES_LIBRARY] = {"_runfiles_library", ATTR_LABEL, ATTR_ALLOW_FILES | ATTR_SINGLE_FILE,
+                             "@@bazel_tools//tools/bash/runfiles:runfiles.bash"},
     [SH_LAUNCHER] = WINDOWS_LAUNCHER_ATTR,
 };
 
-static void provide_contents(RuleContext *ctx)
+/* `extra` may be NULL. */
+static void provide_contents(RuleContext *ctx, const File *extra)
 {
     RunfilesBuilder runfiles = {.arena = ctx->arena};
+    if (extra)
+        runfiles_add_file(&runfiles, extra);
     runfiles_add_files(&runfiles, ctx->files);
     ctx_add_data_runfiles(ctx, SH_DATA, &runfiles);
     ctx_add_dep_runfiles(ctx, SH_SRCS, &runfiles);
@@ -44,7 +58,7 @@ static bool library_analyse(RuleContext *ctx, Diag *err UNUSED)
             depset_add_child(&files, deps.items[i]->files);
     }
     ctx->files = depset_build(&files, ctx->heap, ORDER_DEFAULT);
-    provide_contents(ctx);
+    provide_contents(ctx, NULL);
     return true;
 }
 
@@ -70,6 +84,24 @@ static bool make_runnable_on_windows(RuleContext *ctx, const File *script, Diag 
                                      (Launch){"bash", bash.len ? bash : STR("bash")}, err);
 }
 
+static bool write_launcher_instead(RuleContext *ctx, const File *script, ActionSpec *spec,
+                                   Diag *err)
+{
+    Str place;
+    if (!ctx_rlocation_path(ctx, script, &place, err))
+        return false;
+    Buf word = {.arena = ctx->arena};
+    shell_quote(&word, place);
+    spec->kind = ACTION_TEMPLATE;
+    spec->mnemonic = STR("TemplateExpand");
+    spec->message = STR("Expanding template %{output}");
+    spec->inputs = files_to_list(ctx->heap, ctx_files(ctx, SH_BASH_LAUNCHER));
+    spec->command = (Command){.arena = ctx->arena};
+    command_add(&spec->command, STR("%script%"));
+    command_add(&spec->command, buf_str(&word));
+    return true;
+}
+
 static bool binary_analyse(RuleContext *ctx, Diag *err)
 {
     FileList files = ctx_files(ctx, SH_SRCS);
@@ -86,6 +118,9 @@ static bool binary_analyse(RuleContext *ctx, Diag *err)
         .inputs = files_to_depset(ctx->heap, files),
         .outputs = {&link, 1},
     };
+    bool has_launcher = ctx_bool(ctx, SH_USE_BASH_LAUNCHER);
+    if (has_launcher && !write_launcher_instead(ctx, files.items[0], &spec, err))
+        return false;
     if (platform_is_windows(ctx->in.target_platform) &&
         !make_runnable_on_windows(ctx, files.items[0], err))
         return false;
@@ -93,7 +128,7 @@ static bool binary_analyse(RuleContext *ctx, Diag *err)
     if (ctx->executable != link)
         vec_push(ctx->arena, &files, ctx->executable);
     ctx->files = files_to_depset(ctx->heap, files);
-    provide_contents(ctx);
+    provide_contents(ctx, has_launcher ? ctx_file(ctx, SH_RUNFILES_LIBRARY) : NULL);
     return ctx_register(ctx, &spec, err);
 }
 

@@ -276,3 +276,24 @@ def test_a_faulty_toolchain_is_explained(ws, features):
     )
     failed = ws.run("build", "--nobuild", "--extra_toolchains=//:t", ":l", code=1)
     assert TOOLCHAIN_MISTAKES[features] in failed.err
+
+
+def test_the_attributes_that_later_rules_cc_added(ws):
+    ws.write(
+        {
+            "BUILD": """
+                cc_import(name = "i", hdrs = ["inc/i.h"], strip_include_prefix = "inc",
+                          defines = ["FROM_RULE=$(TWO)"])
+                cc_test(name = "t", srcs = ["t.c"], deps = [":i"], copts = ["@$(location options)"],
+                        additional_compiler_inputs = ["options"])
+                cc_library(name = "m", module_interfaces = ["m.cppm"])
+                """,
+            "inc/i.h": "#define FROM_HEADER 1\n",
+            "options": "-DFROM_FILE=3",
+            "t.c": '#include "i.h"\nint main(void) { return FROM_HEADER + FROM_RULE - FROM_FILE; }',
+        }
+    )
+    ws.run("test", "--define=TWO=2", ":t")
+    ws.write({"options": "-DFROM_FILE=0"})
+    ws.run("test", "--define=TWO=2", ":t", code=3)
+    assert "in module_interfaces attribute" in ws.run("build", ":m", code=1).err

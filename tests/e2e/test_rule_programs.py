@@ -2,6 +2,8 @@
 
 import subprocess
 
+import pytest
+
 from tests import host
 
 LIST_RUNFILES = "find -L . -type f ! -name 'MANIFEST' ! -name '_repo_mapping' | LC_ALL=C sort"
@@ -199,3 +201,22 @@ def test_a_runfile_wins_over_a_link_with_its_path(ws):
         }
     )
     ws.agrees(lambda: ws.run("run", ":p").out)
+
+
+@pytest.mark.parametrize("flags", [[], ["--noenable_runfiles"]])
+def test_the_bash_launcher_loads_the_runfiles_library(ws, flags):
+    ws.write(
+        {
+            "BUILD": """
+                sh_binary(name = "p", srcs = ["it's.sh"], data = ["d"], use_bash_launcher = True,
+                          env_inherit = ["HOME"])
+                sh_test(name = "t", srcs = ["it's.sh"], data = ["d"], use_bash_launcher = True)
+                """,
+            "it's.sh": '#!/bin/bash -e\nrunfiles_export_envvars\ncat "$(rlocation __main__/d)"\n',
+            "d": "data",
+        }
+    )
+    ws.run("test", *flags, ":t", ":p")
+    assert ws.read("bazel-testlogs/t/test.log") == "data"
+    assert ws.run("run", *flags, ":p").out == "data"
+    assert host.run([ws.root / "bazel-bin/p"], cwd=ws.scratch).stdout == "data"

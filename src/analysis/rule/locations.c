@@ -131,6 +131,11 @@ static bool path_in_form(RuleContext *ctx, const File *file, PathForm form, Str 
     return true;
 }
 
+bool ctx_rlocation_path(RuleContext *ctx, const File *file, Str *path, Diag *err)
+{
+    return path_in_form(ctx, file, PATH_RLOCATION, path, err);
+}
+
 static bool sorted_paths(RuleContext *ctx, FileList files, PathForm form, StrList *paths, Diag *err)
 {
     StrMap seen = {0};

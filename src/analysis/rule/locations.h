@@ -31,6 +31,9 @@ bool location_is_call(Str call);
 MUST_USE bool location_expand(RuleContext *ctx, const LocationScope *scope, Str call, Buf *out,
                               Diag *err);
 
+/* From the top of a runfiles tree, and not quoted. */
+MUST_USE bool ctx_rlocation_path(RuleContext *ctx, const File *file, Str *path, Diag *err);
+
 /* A path that a shell runs rather than looks up: "./a" for "a". */
 Str path_callable(Arena *arena, Str path);
 

@@ -115,8 +115,8 @@ static bool expand(RuleContext *ctx, const CcFeatures *features, size_t attr, ui
            ctx_expand(ctx, attr, how, features->make_variables, out, err);
 }
 
-static bool read_defines(RuleContext *ctx, const CcFeatures *features, size_t attr, StrList *out,
-                         Diag *err)
+bool cc_read_defines(RuleContext *ctx, const CcFeatures *features, size_t attr, StrList *out,
+                     Diag *err)
 {
     StrList written = {0};
     if (!expand(ctx, features, attr, 0, &written, err))
@@ -199,6 +199,7 @@ bool cc_read_attrs(RuleContext *ctx, const CcFeatures *features, CcAttrs *out, D
 {
     *out = (CcAttrs){.compile.name = sym_str(label_name(ctx->label)),
                      .compile.is_instrumented = cc_is_instrumented(ctx),
+                     .compile.additional_inputs = ctx_files(ctx, CC_ADDITIONAL_COMPILER_INPUTS),
                      .linker_scripts = linker_scripts(ctx)};
     CompileSpec *spec = &out->compile;
     bool keeps_words = cc_feature_enabled(features, "no_copts_tokenization") ||
@@ -209,8 +210,8 @@ bool cc_read_attrs(RuleContext *ctx, const CcFeatures *features, CcAttrs *out, D
            expand(ctx, features, CC_CXXOPTS, split, &spec->cxxopts, err) &&
            expand(ctx, features, CC_LINKOPTS, EXPAND_SPLIT, &out->linkopts, err) &&
            read_nocopts(ctx, features, &spec->nocopts, err) &&
-           read_defines(ctx, features, CC_DEFINES, &spec->defines, err) &&
-           read_defines(ctx, features, CC_LOCAL_DEFINES, &spec->local_defines, err) &&
+           cc_read_defines(ctx, features, CC_DEFINES, &spec->defines, err) &&
+           cc_read_defines(ctx, features, CC_LOCAL_DEFINES, &spec->local_defines, err) &&
            read_includes(ctx, features, &spec->system_includes, err);
 }
 

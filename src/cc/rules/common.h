@@ -16,7 +16,9 @@ enum {
     CC_LOCAL_DEFINES,
     CC_INCLUDES,
     CC_LINKOPTS,
+    CC_ADDITIONAL_COMPILER_INPUTS,
     CC_ADDITIONAL_LINKER_INPUTS,
+    CC_MODULE_INTERFACES,
     CC_WIN_DEF_FILE,
     CC_NOCOPTS,
     CC_HDRS_CHECK,
@@ -40,8 +42,12 @@ enum {
                      .doc = "Include folders for these sources and for all dependents."},          \
     [CC_LINKOPTS] = {"linkopts", ATTR_STRING_LIST,                                                 \
                      .doc = "Options for every link that has this target in it."},                 \
+    [CC_ADDITIONAL_COMPILER_INPUTS] = {"additional_compiler_inputs", ATTR_LABEL_LIST,              \
+                                       ATTR_ALLOW_FILES, .doc = "Files that copts name."},         \
     [CC_ADDITIONAL_LINKER_INPUTS] = {"additional_linker_inputs", ATTR_LABEL_LIST,                  \
                                      ATTR_ALLOW_FILES, .doc = "Files that linkopts name."},        \
+    [CC_MODULE_INTERFACES] = {"module_interfaces", ATTR_LABEL_LIST,                                \
+                              ATTR_ALLOW_FILES | ATTR_REFUSED, .doc = "C++20 modules."},           \
     [CC_WIN_DEF_FILE] = CC_WIN_DEF_FILE_ATTR,                                                      \
     [CC_NOCOPTS] = {"nocopts", ATTR_STRING, .doc = "A pattern of compiler options to leave out."}, \
     [CC_HDRS_CHECK] = {"hdrs_check", ATTR_STRING, .doc = "Has no effect, as in Bazel."}
@@ -72,6 +78,8 @@ typedef struct {
 } CcAttrs;
 
 MUST_USE bool cc_read_attrs(RuleContext *ctx, const CcFeatures *features, CcAttrs *out, Diag *err);
+MUST_USE bool cc_read_defines(RuleContext *ctx, const CcFeatures *features, size_t attr,
+                              StrList *out, Diag *err);
 
 /* Gives the sources what @bazel_tools//tools/cpp/runfiles needs to know of their repository. */
 void cc_define_current_repository(RuleContext *ctx, const CcDeps *deps, CompileSpec *spec);

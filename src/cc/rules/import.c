@@ -16,6 +16,8 @@ enum {
     IMPORT_ALWAYSLINK,
     IMPORT_LINKOPTS,
     IMPORT_INCLUDES,
+    IMPORT_DEFINES,
+    IMPORT_STRIP_INCLUDE_PREFIX,
     IMPORT_ATTR_COUNT,
 };
 
@@ -49,6 +51,9 @@ static const AttrDef import_attrs[IMPORT_ATTR_COUNT] = {
                          .doc = "Options for every link that has this library in it."},
     [IMPORT_INCLUDES] = {"includes", ATTR_STRING_LIST,
                          .doc = "Include folders, from the root of the workspace."},
+    [IMPORT_DEFINES] = {"defines", ATTR_STRING_LIST, .doc = "Macros for all dependents."},
+    [IMPORT_STRIP_INCLUDE_PREFIX] = {"strip_include_prefix", ATTR_STRING,
+                                     .doc = "Is taken off the paths of hdrs."},
 };
 
 static bool check_shared(RuleContext *ctx, const PrebuiltLibrary *prebuilt, Diag *err)
@@ -116,10 +121,12 @@ static bool analyse_import(RuleContext *ctx, Diag *err)
     cc_deps_add(ctx->arena, &deps, ctx_deps(ctx, IMPORT_DEPS));
     CompileSpec spec = {.name = sym_str(label_name(ctx->label)),
                         .public_headers = ctx_files(ctx, IMPORT_HDRS),
+                        .strip_include_prefix = ctx_string(ctx, IMPORT_STRIP_INCLUDE_PREFIX),
                         .includes = ctx_strings(ctx, IMPORT_INCLUDES)};
     ValueList inputs = {0};
     Compiled compiled;
-    if (!features || !import_linker_input(ctx, features, &inputs, err) ||
+    if (!features || !cc_read_defines(ctx, features, IMPORT_DEFINES, &spec.defines, err) ||
+        !import_linker_input(ctx, features, &inputs, err) ||
         !cc_compile(ctx, features, &spec, &compiled, err))
         return false;
 

@@ -11,7 +11,6 @@ enum {
     LIB_HDRS = CC_COMMON_ATTR_COUNT,
     LIB_TEXTUAL_HDRS,
     LIB_IMPLEMENTATION_DEPS,
-    LIB_ADDITIONAL_COMPILER_INPUTS,
     LIB_INCLUDE_PREFIX,
     LIB_STRIP_INCLUDE_PREFIX,
     LIB_ALWAYSLINK,
@@ -29,8 +28,6 @@ static const AttrDef library_attrs[LIB_ATTR_COUNT] = {
     [LIB_IMPLEMENTATION_DEPS] = {"implementation_deps", ATTR_LABEL_LIST,
                                  .provider = &cc_info_provider,
                                  .doc = "As deps, but dependents do not see their headers."},
-    [LIB_ADDITIONAL_COMPILER_INPUTS] = {"additional_compiler_inputs", ATTR_LABEL_LIST,
-                                        ATTR_ALLOW_FILES, .doc = "Files that copts name."},
     [LIB_INCLUDE_PREFIX] = {"include_prefix", ATTR_STRING,
                             .doc = "Goes in front of the paths of hdrs, after stripping."},
     [LIB_STRIP_INCLUDE_PREFIX] = {"strip_include_prefix", ATTR_STRING,
@@ -222,7 +219,6 @@ static bool compile(RuleContext *ctx, const CcFeatures *features, CompileSpec *s
 
     spec->public_headers = public_headers(ctx);
     spec->textual_headers = ctx_files(ctx, LIB_TEXTUAL_HDRS);
-    spec->additional_inputs = ctx_files(ctx, LIB_ADDITIONAL_COMPILER_INPUTS);
     spec->include_prefix = ctx_string(ctx, LIB_INCLUDE_PREFIX);
     spec->strip_include_prefix = ctx_string(ctx, LIB_STRIP_INCLUDE_PREFIX);
     return cc_compile(ctx, features, spec, out, err);

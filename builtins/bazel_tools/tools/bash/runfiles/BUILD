@@ -3,3 +3,8 @@ sh_library(
     srcs = ["runfiles.bash"],
     visibility = ["//visibility:public"],
 )
+
+exports_files([
+    "launcher.bash",
+    "runfiles.bash",
+])
