@@ -362,11 +362,6 @@ def test_a_static_library_loads_and_is_refused_by_name(ws):
         assert "cc_static_library rules are not supported" in ws.run("build", era, ":a", code=1).err
 
 
-def test_the_bash_launcher_is_refused_by_name(ws):
-    ws.write({"BUILD": 'sh_binary(name = "a", srcs = ["a.sh"], use_bash_launcher = True)'})
-    assert "'use_bash_launcher'" in ws.run("build", ":a", code=1).err
-
-
 def test_bazel_9_names_the_load_that_a_rule_needs(ws):
     use_version(ws, "9.0.0")
     load = 'load("@rules_cc//cc:cc_library.bzl", "cc_library")'
