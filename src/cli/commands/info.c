@@ -165,11 +165,10 @@ static bool get_value(Info *info, Str name, Str *value)
         if (str_is(name, keys[i].name))
             return keys[i].get(info, value);
     }
-    Value variable, text;
-    for (size_t at = 0; dict_next(info->make_variables, &at, &variable, &text);) {
-        *value = string_str(text);
-        if (str_equal(name, string_str(variable)))
-            return true;
+    Value variable = dict_get_str(info->make_variables, name);
+    if (value_is_set(variable)) {
+        *value = string_str(variable);
+        return true;
     }
     diag_usage(&info->err, "unknown-info-key", NO_LOC, "info has no key '%s'", name.ptr);
     diag_fix(&info->err, "choose from %s",

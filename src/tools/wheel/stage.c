@@ -80,9 +80,8 @@ Member *stage_describe(const Wheel *wheel, FileId file)
         wheel->arena, member->is_source ? wheel->layout->workspace : wheel->exec_root, path);
 
     /* Python reads it, and would not follow a private link on the way. */
-    char real[OS_PATH_MAX];
-    if (os_traits.copies_files && !member->is_source && !os_real_path(member->source.ptr, real))
-        member->source = str_copy(wheel->arena, str_from(real));
+    if (os_traits.copies_files && !member->is_source)
+        member->source = fs_real_path(wheel->arena, member->source);
     return member;
 }
 
