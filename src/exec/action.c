@@ -337,10 +337,15 @@ static Step conclude(Build *build, Task *task)
 
     if (!staging_suits_host(build, task, files, output_count))
         return STEP_SPAWN;
+    const FileEntry *too_new = discovered_files_observe(build, task, files, output_count);
+    if (too_new && !task->met_new_file) {
+        task->met_new_file = true;
+        return STEP_SPAWN;
+    }
     show_output(build, task);
     U32List inputs = {job->spawn.inputs.items, task->sure_input_count};
     task->recorded = keys_inputs_held(build, task, inputs) &&
-                     discovered_files_held(build, task, files, output_count);
+                     discovered_files_held(build, task, files, output_count, too_new);
     if (task->recorded)
         keys_record(build, task, files, output_count, 0);
     return STEP_DONE;

@@ -73,6 +73,7 @@ typedef struct {
     size_t sure_input_count; /* of Spawn.inputs; the rest count only if they are discovered */
     bool is_staged;          /* see staging.h */
     bool must_run;           /* no cached result will do */
+    bool met_new_file;       /* and is run once more for that; see discovered_files_observe */
     bool recorded;           /* it succeeded, and its inputs held */
 
     /* The file system's clock, and the counts of the table and the build, when it was prepared. */

@@ -245,16 +245,27 @@ Discovered discover_headers(Build *build, Task *task, FileEntries *files)
 
 /* If a file was first observed after the command started, only its timestamp can show that the
  * command saw the same. */
-bool discovered_files_held(Build *build, const Task *task, FileEntries files, size_t first)
+const FileEntry *discovered_files_observe(Build *build, const Task *task, FileEntries files,
+                                          size_t first)
 {
-    bool held = true;
+    const FileEntry *too_new = NULL;
     for (size_t i = first; i < files.count; i++) {
         FileEntry *entry = files.items[i];
         file_table_observe(&build->table, entry);
-        held = held && keys_input_held(build, task, entry) &&
-               (entry->observed_at <= task->observations ||
-                !changed_since_start(build, task, entry->path.ptr) ||
-                keys_warn_disturbed(build, task, entry));
+        if (!too_new && entry->observed_at > task->observations &&
+            changed_since_start(build, task, entry->path.ptr))
+            too_new = entry;
     }
-    return held;
+    return too_new;
+}
+
+bool discovered_files_held(Build *build, const Task *task, FileEntries files, size_t first,
+                           const FileEntry *too_new)
+{
+    if (too_new)
+        return keys_warn_disturbed(build, task, too_new);
+    for (size_t i = first; i < files.count; i++)
+        if (!keys_input_held(build, task, files.items[i]))
+            return false;
+    return true;
 }

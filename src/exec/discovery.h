@@ -18,7 +18,13 @@ Discovered discover_headers(Build *build, Task *task, FileEntries *files);
  * Also lists where the search for a bare name looked in vain. */
 void discover_program(Build *build, Task *task, FileEntries *files);
 
-/* Observes the files from `first` on, and returns whether all are as the command saw them. */
-bool discovered_files_held(Build *build, const Task *task, FileEntries files, size_t first);
+/* Observes the files from `first` on. Returns one that is too new to tell what the command saw of
+ * it, or NULL. The same file is not too new for a command that starts after this. */
+const FileEntry *discovered_files_observe(Build *build, const Task *task, FileEntries files,
+                                          size_t first);
+
+/* After that: whether all are as the command saw them. Warns if not. */
+bool discovered_files_held(Build *build, const Task *task, FileEntries files, size_t first,
+                           const FileEntry *too_new);
 
 #endif

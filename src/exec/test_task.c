@@ -279,8 +279,9 @@ static void record_run(Build *build, Task *task, TestStatus status)
     size_t output_count = files.count;
     discover_program(build, task, &files);
     staging_suits_host(build, task, files, output_count); /* its key had the program already */
+    const FileEntry *too_new = discovered_files_observe(build, task, files, output_count);
     bool held = keys_inputs_held(build, task, task->job.spawn.inputs) &&
-                discovered_files_held(build, task, files, output_count);
+                discovered_files_held(build, task, files, output_count, too_new);
 
     /* Without a new record, an old pass could outlast a later failure with the same log. */
     if (!held)

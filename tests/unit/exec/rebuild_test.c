@@ -98,7 +98,7 @@ static void the_program_is_an_input_and_so_is_the_search_for_it(void **state)
 }
 
 /* Its source holds the names that it includes. */
-static void add_compile(Rig *rig, const char *headers)
+static void add_compile_then(Rig *rig, const char *headers, const char *more)
 {
     PlanAction action = {.outputs = rig_files(rig, "out/o out/d")};
     action.inputs = rig_files(rig, "src");
@@ -106,7 +106,13 @@ static void add_compile(Rig *rig, const char *headers)
     action.system_dirs = rig_words(rig, fixture_path(rig->fx, "system").ptr);
     action.depfile = plan_add_file(rig->writer, STR("bazel-out/d"), 10, FILE_OUTPUT);
     /* Under Wine the shell is the host's, which knows no drives. */
-    rig_shell(rig, action, "echo o: src $(cat src) >out/d; cat $(sed 's/Z[:]//' src) >out/o");
+    const char *compile = "echo o: src $(cat src) >out/d; h=$(sed 's/Z[:]//' src); cat $h >out/o";
+    rig_shell(rig, action, str_format(rig->fx->arena, "%s; %s", compile, more).ptr);
+}
+
+static void add_compile(Rig *rig, const char *headers)
+{
+    add_compile_then(rig, headers, "");
 }
 
 static void only_the_headers_that_were_read_count(void **state)
@@ -134,6 +140,33 @@ static void only_the_headers_that_were_read_count(void **state)
     rig_fails(rig, "elsewhere/e.h");
     assert_str_has(buf_str(&rig->errors), "[undeclared-inclusion]");
     assert_int_equal(fs_kind(rig_path(rig, "out/o")), OS_KIND_ABSENT);
+}
+
+/* The command stands for a user who saves the header just after the compiler has read it. */
+static Rig *rig_that_saves_its_header(Fixture *fx, const char *save)
+{
+    Rig *rig = rig_new(fx);
+    vec_push(fx->arena, &rig->request.options.spawn_strategy, STR("local"));
+    rig_write(rig, "src", fixture_write(fx, "system/s.h", STR("old")).ptr);
+    add_compile_then(rig, "", save);
+    return rig;
+}
+
+static void a_header_that_is_new_to_the_build_and_just_saved_is_read_again(void **state)
+{
+    Rig *rig = rig_that_saves_its_header(*state, "grep -q new $h || printf new >$h");
+    rig_builds(rig, "o o");
+    assert_str_is(rig_read(rig, "out/o"), "new");
+    assert_nothing_to_do(rig);
+}
+
+static void a_header_that_never_rests_is_left_to_the_next_build(void **state)
+{
+    Rig *rig = rig_that_saves_its_header(*state, "printf + >>$h");
+    rig_builds(rig, "o o");
+    assert_str_is(rig_read(rig, "out/o"), "old+");
+    rig_builds(rig, "o o");
+    assert_str_is(rig_read(rig, "out/o"), "old+++");
 }
 
 static void a_leftover_link_is_removed_and_not_the_sources_behind_it(void **state)
@@ -263,6 +296,8 @@ int main(void)
         FIXTURE_TEST(an_inherited_variable_is_an_input),
         POSIX_TEST(the_program_is_an_input_and_so_is_the_search_for_it, "scripts on PATH"),
         FIXTURE_TEST(only_the_headers_that_were_read_count),
+        FIXTURE_TEST(a_header_that_is_new_to_the_build_and_just_saved_is_read_again),
+        FIXTURE_TEST(a_header_that_never_rests_is_left_to_the_next_build),
         POSIX_TEST(a_leftover_link_is_removed_and_not_the_sources_behind_it,
                    "a shell follows the link"),
         FIXTURE_TEST(a_link_to_a_file_that_is_made_again_disturbs_nothing),
