@@ -129,7 +129,7 @@ class Workspace:
 
     def command(self, *args):
         """For a test that starts the tool by itself."""
-        return ["wine"] * UNDER_WINE + [*self.tool, *args]
+        return wine.COMMAND * UNDER_WINE + [*self.tool, *args]
 
     def run(self, *args, code=0, cwd="", env=None):
         """Runs the tool and checks its exit code, unless `code` is None."""

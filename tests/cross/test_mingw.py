@@ -1,8 +1,11 @@
 """Builds for Windows with MinGW, and runs the result under Wine."""
 
 from tests.cross.cross_support import WINDOWS, WINE, exports, imports, needs, run
+from tests.windows import wine
 
 pytestmark = needs("x86_64-w64-mingw32-g++-posix", "wine", "llvm-readobj")
+
+UNDER_WINE = "--run_under=" + " ".join(wine.COMMAND)
 
 LIBRARIES = {
     "lib/BUILD": """
@@ -61,7 +64,7 @@ def test_programs_run_with_their_dlls_beside_them(ws):
 def test_a_test_runs_under_wine(ws):
     ws.write({"BUILD": 'cc_test(name = "t", srcs = ["t.c"])', "t.c": "int main() { return 3; }"})
     variables = [f"--test_env={line}" for line in run(WINE, "--env").splitlines()]
-    test = ["test", WINDOWS, "--run_under=wine", "--strategy=TestRunner=local", *variables, ":t"]
+    test = ["test", WINDOWS, UNDER_WINE, "--strategy=TestRunner=local", *variables, ":t"]
     ws.run(*test, code=3)
     ws.write({"t.c": "int main() { return 0; }"})
     ws.run(*test)
@@ -71,7 +74,7 @@ def test_coverage_is_collected_through_wine(ws):
     source = "int main(int count) {\nif (count > 1)\nreturn 1;\nreturn 0;\n}\n"
     ws.write({"BUILD": 'cc_test(name = "t", srcs = ["t.c"])', "t.c": source})
     variables = [f"--test_env={line}" for line in run(WINE, "--env").splitlines()]
-    flags = ["--run_under=wine", "--strategy=TestRunner=local", "--instrument_test_targets"]
+    flags = [UNDER_WINE, "--strategy=TestRunner=local", "--instrument_test_targets"]
     ws.run("coverage", WINDOWS, *flags, *variables, ":t")
     assert "DA:2,1\nDA:3,0\nDA:4,1\n" in ws.read("bazel-testlogs/t/coverage.dat")
     refused = ws.run("coverage", WINDOWS, "--compiler=clang-cl", ":t", code=1)

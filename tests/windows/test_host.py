@@ -9,6 +9,8 @@ import time
 
 import pytest
 
+from tests import host
+
 # This GCC takes no name of 260 characters, so only their folders bring its files past that.
 DEEP = "/".join(f"a_package_folder_with_a_long_name_{i}" for i in range(5))
 DEEPER = f"{DEEP}/{DEEP}"
@@ -189,8 +191,8 @@ def test_run_and_its_batch_file_pass_arguments_unchanged(ws):
 
     script = ws.scratch / "start.bat"
     ws.run("run", f"--script_path={on_drive(script)}", ":echo", "--", *words)
-    done = subprocess.run(["wine", "cmd", "/c", on_drive(script), "more"], capture_output=True)
-    assert (done.returncode, done.stdout.decode()) == (9, expected + "[more]")
+    done = host.run(["cmd", "/c", on_drive(script), "more"])
+    assert (done.returncode, done.stdout) == (9, expected + "[more]")
 
 
 def test_a_link_past_the_limit_of_a_command_line_goes_through_a_file(ws):

@@ -22,6 +22,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 WINE = HERE.parent.parent / "tools" / "wine"
+COMMAND = ["setarch", "--addr-no-randomize", "wine"]  # tools/wine says why
 PRIVATE_LINK = b"Thyme's link to "
 # Wine keeps the host's values of these from a program, and gives it those with WINE in front.
 RESERVED = ("PATH", "HOME", "TMP", "TEMP")
@@ -98,7 +99,7 @@ def invocation(thyme, command, changes):
     if again := [f"{name}={value}" for name, value in changes.items() if name in RESET]:
         command = [thyme.parent / "shell/env.exe", *again, *command]
     env = {f"WINE{name}" if name in RESERVED else name: value for name, value in changes.items()}
-    return ["wine", *command], env
+    return [*COMMAND, *command], env
 
 
 def as_program(thyme, script):
