@@ -15,7 +15,7 @@ from tools.eras import ROOT, parse_version
 ANSWERS = ROOT / "tests" / "answers" / "eras.json"
 FAILS = "fails"
 
-# The real ones that can be had. There is none before 0.17, and none of Bazel 3.
+# The real ones that can be had. There is none before 0.17 or after 9.0, and none of Bazel 3.
 VERSIONS = re.findall(
     r"\S+",
     """0.17.2 0.18.0 0.19.1 0.20.0 0.21.0 0.22.0 0.23.2 0.24.1 0.25.1 0.26.1 0.27.0 0.29.0
@@ -28,7 +28,7 @@ def sides(row):
     found = []
     for flip, holds_before in [(row.start, False), (row.end, True)]:
         earlier = ["0.15.2"] + [v for v in VERSIONS if parse_version(v) < flip]
-        later = [v for v in VERSIONS if parse_version(v) >= flip]
+        later = [v for v in VERSIONS if parse_version(v) >= flip] + ["9.2.0"]
         found += [(earlier[-1], holds_before), (later[0], not holds_before)] if flip else []
     return found
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import tarfile
 
 from tests.eras.probe import FAILS, Probe, built, language, package, rule
@@ -395,6 +396,24 @@ def archive(name):
 ARCHIVE = archive("top/inside.txt")
 DOWNLOAD = f'urls = ["file://ROOT/a.tar"], sha256 = "{hashlib.sha256(ARCHIVE).hexdigest()}"'
 
+NO_SOURCE = json.dumps({"url": "file:///none", "integrity": f"sha256-{'A' * 43}="})
+TWO_LEVELS = package(
+    FAILS,
+    "ok",
+    SAY_OK,
+    {
+        ".bazelrc": "common --registry=file://ROOT/registry --check_direct_dependencies=off",
+        "MODULE.bazel": 'bazel_dep(name="a", version="1")\nbazel_dep(name="b", version="1")',
+        "registry/modules/a/1/MODULE.bazel": 'module(name="a", version="1", compatibility_level=1)',
+        "registry/modules/a/2/MODULE.bazel": 'module(name="a", version="2")',
+        "registry/modules/b/1/MODULE.bazel": """
+            module(name="b", version="1")
+            bazel_dep(name="a", version="2")
+        """,
+        **{f"registry/modules/{name}/source.json": NO_SOURCE for name in ["a/1", "a/2", "b/1"]},
+    },
+)
+
 REPOSITORIES = {
     "NATIVE_HTTP_ARCHIVE": rule(
         '["inside.txt", "a.tar"]',
@@ -447,6 +466,8 @@ REPOSITORIES = {
             "m/MODULE.bazel": 'module(name = "m")',
         },
     ),
+    "COMPATIBILITY_LEVELS": TWO_LEVELS,
+    "COMPATIBILITY_LEVELS_IN_9": TWO_LEVELS,
 }
 
 # ---- Python ----

@@ -94,7 +94,9 @@ bool mod_check_name(Str name, Diag *err)
 
 static bool read_level(Eval *ev, Value argument, int64_t *level)
 {
-    return !value_is_set(argument) || value_as_int(argument, level) ||
+    bool counts = starlark_era_has(ERA_COMPATIBILITY_LEVELS) ||
+                  starlark_era_has(ERA_COMPATIBILITY_LEVELS_IN_9);
+    return !counts || !value_is_set(argument) || value_as_int(argument, level) ||
            eval_fail(ev, "the compatibility level is too large");
 }
 

@@ -185,6 +185,9 @@ static bool fail_levels(Arena *arena, Reach first, Reach second, Diag *err)
              "two versions of '%s' with different compatibility levels are needed", name);
     note_reach(arena, first, err);
     note_reach(arena, second, err);
+    starlark_era_explain(starlark_era_has(ERA_COMPATIBILITY_LEVELS) ? ERA_COMPATIBILITY_LEVELS
+                                                                    : ERA_COMPATIBILITY_LEVELS_IN_9,
+                         err);
     return diag_fix(err,
                     "choose one with single_version_override(module_name = \"%s\", version = "
                     "...), or allow both with multiple_version_override",
