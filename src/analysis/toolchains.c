@@ -7,6 +7,7 @@
 #include "analysis/registered.h"
 #include "analysis/state.h"
 #include "analysis/target.h"
+#include "analysis/unused_types.h"
 #include "base/regex.h"
 #include "load/label_value.h"
 
@@ -136,7 +137,7 @@ static bool may_have_type(const Search *search, const Target *target, bool *may,
     if (!type)
         return diag_locate(err, rule_attr_loc(search->task, target, attr, written));
     *may = label_equal(type->label, search->type);
-    return true;
+    return *may || unused_types_check(search->task, target, type->label, err);
 }
 
 /* Leaves `reason` empty if the toolchain fits. */

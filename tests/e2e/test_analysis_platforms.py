@@ -1,5 +1,7 @@
 """Platforms, target_compatible_with and toolchain resolution."""
 
+import re
+
 import pytest
 
 DEFS = """
@@ -213,3 +215,59 @@ def test_a_pattern_registers_subpackages_first_and_an_optional_type_is_there(ws)
     for _ in packages:
         [chosen] = ws.agrees(lambda: ws.run("build", ":user").prints())
         (ws.root / chosen.split()[0] / "BUILD").unlink()
+
+
+def register_toolchains_of(ws, types):
+    """The search for the C++ toolchain of `:lib` passes them all."""
+    ws.write(
+        {
+            "BUILD": f"""
+                cc_library(name = "lib")
+                genrule(name = "tool", outs = ["o"], cmd = "", tools = [":lib"])
+                [toolchain(name = "t%d" % i, toolchain = ":lib", toolchain_type = type)
+                 for i, type in enumerate({types})]
+                """,
+            "WORKSPACE": 'register_toolchains("//:all")',
+        }
+    )
+
+
+def test_a_toolchain_may_have_any_type_of_bazel_tools(ws):
+    of_bazel_7 = [
+        "@bazel_tools//tools/android:sdk_toolchain_type",
+        "@bazel_tools//tools/cpp:test_runner_toolchain_type",
+        "@bazel_tools//tools/jdk:bootstrap_runtime_toolchain_type",
+        "@bazel_tools//tools/sh:toolchain_type",
+    ]
+    register_toolchains_of(ws, of_bazel_7)
+    assert ws.agrees(lambda: ws.run("build", "--nobuild", ":lib", code=None).code) == 0
+
+
+def test_a_toolchain_that_no_built_in_rule_asks_for_is_named_once(ws):
+    unused = [
+        "cpp:cc_runtimes_toolchain_type",
+        "cpp:test_runner_toolchain_type",
+        "launcher:launcher_maker_toolchain_type",
+        "launcher:launcher_toolchain_type",
+        "test:default_test_toolchain_type",
+    ]
+    register_toolchains_of(ws, [f"@bazel_tools//tools/{t}" for t in [*unused, "sh:toolchain_type"]])
+    said = ws.run("build", "--nobuild", ":lib", ":tool").err
+    assert sorted(re.findall(r"//tools/(\S+) \[toolchain-unused\]", said)) == unused
+
+
+def test_the_test_runner_of_rules_cc_is_passed_in_silence(ws):
+    ws.write(
+        {
+            "BUILD": 'cc_library(name = "lib")',
+            "cc/private/toolchain/test/BUILD": """
+                toolchain(
+                    name = "default_test_runner_toolchain",
+                    toolchain = ":default_test_runner",
+                    toolchain_type = "@bazel_tools//tools/cpp:test_runner_toolchain_type",
+                )
+                """,
+            "WORKSPACE": 'register_toolchains("//cc/...")',
+        }
+    )
+    assert "WARNING" not in ws.run("build", "--nobuild", ":lib").err

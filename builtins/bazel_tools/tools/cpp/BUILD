@@ -12,6 +12,10 @@ exports_files([
 
 toolchain_type(name = "toolchain_type")
 
+toolchain_type(name = "cc_runtimes_toolchain_type")
+
+toolchain_type(name = "test_runner_toolchain_type")
+
 cc_toolchain_alias(name = "current_cc_toolchain")
 
 optional_cc_toolchain(name = "optional_current_cc_toolchain")

@@ -5,6 +5,8 @@ load(":default_java_toolchain.bzl", "stand_ins")
 
 package(default_visibility = ["//visibility:public"])
 
+toolchain_type(name = "bootstrap_runtime_toolchain_type")
+
 toolchain_type(name = "runtime_toolchain_type")
 
 toolchain_type(name = "toolchain_type")

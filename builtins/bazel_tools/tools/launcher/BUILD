@@ -18,3 +18,13 @@ cc_binary(
     link_extra_lib = "//tools/cpp:empty_lib",
     tags = ["manual"],
 )
+
+toolchain_type(
+    name = "launcher_maker_toolchain_type",
+    visibility = ["//visibility:public"],
+)
+
+toolchain_type(
+    name = "launcher_toolchain_type",
+    visibility = ["//visibility:public"],
+)

@@ -8,3 +8,8 @@ filegroup(
     ],
     visibility = ["//visibility:public"],
 )
+
+toolchain_type(
+    name = "default_test_toolchain_type",
+    visibility = ["//visibility:public"],
+)

@@ -1,0 +1,4 @@
+toolchain_type(
+    name = "sdk_toolchain_type",
+    visibility = ["//visibility:public"],
+)
