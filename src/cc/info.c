@@ -1,5 +1,6 @@
 #include "cc/info.h"
 
+#include "cc/debug_context.h"
 #include "cc/legacy.h"
 #include "cc/support/strings.h"
 
@@ -95,8 +96,11 @@ const RecordType linker_input_type = {{"LinkerInput", .hash = hash_linker_input,
                                       linker_input_members};
 const RecordType linking_context_type = {
     {"LinkingContext", .fields = legacy_linking_fields, RECORD_HOOKS}, linking_members};
-const RecordType cc_info_type = {{"CcInfo", .constructor = &cc_info_provider, RECORD_HOOKS},
-                                 cc_info_members};
+
+static const Builtin cc_info_methods[] = {{"debug_context", debug_context_give}, {0}};
+const RecordType cc_info_type = {
+    {"CcInfo", .constructor = &cc_info_provider, .methods = cc_info_methods, RECORD_HOOKS},
+    cc_info_members};
 
 static const CompilationContext empty_compilation = {OBJECT_STATIC(&compilation_context_type.type)};
 static const LinkingContext empty_linking = {OBJECT_STATIC(&linking_context_type.type)};
@@ -119,6 +123,7 @@ static bool construct_cc_info(Eval *ev, UNUSED Value self, const Value *args, Va
 static const Param cc_info_params[] = {
     {"compilation_context", T_NONE, P_NAMED, &compilation_context_type.type},
     {"linking_context", T_NONE, P_NAMED, &linking_context_type.type},
+    {"debug_context", T_NONE, P_NAMED, &debug_context_type.type},
     {0},
 };
 

@@ -23,14 +23,21 @@ static Value has_prebuilt_protoc(const RuleContext *ctx)
     return value_bool(options_string(task_options(ctx->in.task), FLAG_PREBUILT_PROTOC).len > 0);
 }
 
-/* Bazel shows other rules only experimental_protoc_opts. The rest is for the built-in ones. */
+/* The names that start with `_` are for the built-in rules. The suffixes have only these values. */
 static Value fragment_new(RuleContext *ctx)
 {
     const Config *config = ctx->in.config;
-    Sym names[] = {SYM("experimental_protoc_opts"), SYM("_checks_deps"),
-                   SYM("_checks_public_imports"), SYM("_keeps_source_info"),
+    Sym names[] = {SYM("cc_proto_library_header_suffixes"),
+                   SYM("cc_proto_library_source_suffixes"),
+                   SYM("experimental_protoc_opts"),
+                   SYM("_checks_deps"),
+                   SYM("_checks_public_imports"),
+                   SYM("_keeps_source_info"),
                    SYM("_has_prebuilt_protoc")};
+    Str header = STR(".pb.h"), source = STR(".pb.cc");
     Value values[] = {
+        list_of(ctx->heap, (StrList){&header, 1}),
+        list_of(ctx->heap, (StrList){&source, 1}),
         list_of(ctx->heap, config_list(config, FLAG_PROTOCOPT)),
         is_strict(config, FLAG_STRICT_PROTO_DEPS),
         is_strict(config, FLAG_STRICT_PUBLIC_IMPORTS),

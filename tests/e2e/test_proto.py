@@ -6,6 +6,7 @@ import textwrap
 import pytest
 
 from tests import host
+from tests.versions import use_version
 from tools.aquery import ActionGraph
 
 # For each NAME.proto it writes `int NAME()`: 1, plus the same of each file that it imports.
@@ -304,3 +305,29 @@ def test_a_faulty_rule_is_refused_at_its_place(protos, rule, message):
     refused = protos.run("build", "//q:x", "--nocheck_visibility", code=1)
     assert message in refused.err
     assert "q/BUILD:1:" in refused.err
+
+
+def test_protobufs_own_rules_find_what_bazel_8_keeps_for_them(ws):
+    use_version(ws, "8.7.0")
+    ws.write(
+        {
+            "MODULE.bazel": 'bazel_dep(name = "protobuf")',
+            "protobuf/MODULE.bazel": 'module(name = "protobuf")',
+            "protobuf/BUILD": 'load(":own.bzl", "own")\nown(name = "own")',
+            "protobuf/own.bzl": """
+                def _own(ctx):
+                    outputs = cc_common.create_compilation_outputs()
+                    made = cc_common.create_debug_context(outputs)
+                    merged = cc_common.merge_debug_context([made, CcInfo().debug_context()])
+                    info, proto = CcInfo(debug_context = merged), ctx.fragments.proto
+                    print(info.debug_context().files, merged.pic_files, outputs.temps())
+                    print(proto.cc_proto_library_header_suffixes)
+                    print(proto.cc_proto_library_source_suffixes)
+                    return [info]
+
+                own = rule(_own, fragments = ["proto"])
+                """,
+        }
+    )
+    build = ["build", "--override_module=protobuf=%workspace%/protobuf", "@protobuf//:own"]
+    assert len(ws.agrees(lambda: ws.run(*build).prints())) == 3

@@ -1,4 +1,5 @@
 #include "cc/api/api.h"
+#include "cc/debug_context.h"
 #include "cc/file_types.h"
 
 typedef struct {
@@ -24,8 +25,18 @@ static const Member linking_outputs_members[] = {
     {0},
 };
 
-static const RecordType compilation_outputs_type = {{"CcCompilationOutputs", RECORD_HOOKS},
-                                                    compilation_outputs_members};
+/* There are none, since --save_temps is refused. */
+static bool list_temps(UNUSED Eval *ev, UNUSED Value self, UNUSED const Value *args, Value *result)
+{
+    *result = depset_empty(ORDER_DEFAULT);
+    return true;
+}
+
+static const Builtin compilation_outputs_methods[] = {{"temps", list_temps}, {0}};
+
+static const RecordType compilation_outputs_type = {
+    {"CcCompilationOutputs", .methods = compilation_outputs_methods, RECORD_HOOKS},
+    compilation_outputs_members};
 static const RecordType linking_outputs_type = {{"CcLinkingOutputs", RECORD_HOOKS},
                                                 linking_outputs_members};
 
@@ -94,6 +105,10 @@ static bool merge_outputs(Eval *ev, UNUSED Value self, const Value *args, Value 
     *result = compilation_outputs_new(eval_heap(ev), all);
     return true;
 }
+
+static const Param debug_params[] = {{"compilation_outputs", 0, 0, &compilation_outputs_type.type},
+                                     {0}};
+static const Param merge_debug_params[] = {{"debug_contexts", T_SEQUENCE}, {0}};
 
 /* The parameters that compile and both kinds of link start with. */
 enum {
@@ -324,6 +339,8 @@ static bool link_library(Eval *ev, UNUSED Value self, const Value *args, Value *
 const Builtin cc_action_functions[] = {
     {"create_compilation_outputs", create_outputs, create_outputs_params},
     {"merge_compilation_outputs", merge_outputs, merge_outputs_params},
+    {"create_debug_context", debug_context_give, debug_params},
+    {"merge_debug_context", debug_context_give, merge_debug_params},
     {"compile", compile, compile_params},
     {"link", link_all, link_params},
     {"create_linking_context_from_compilation_outputs", link_library, library_params},
