@@ -89,6 +89,7 @@ bool exec_options_read(const Options *options, ExecOptions *out, Diag *err)
         .runfiles_trees = read_runfiles_trees(options),
         .legacy_external_runfiles = options_era_has(options, ERA_LEGACY_EXTERNAL_RUNFILES),
         .sandbox_writable_paths = options_list(options, FLAG_SANDBOX_WRITABLE_PATH),
+        .sandbox_falls_back = options_era_has(options, ERA_LOCAL_FALLBACK),
         .sandbox_blocks_network = !options_bool(options, FLAG_SANDBOX_DEFAULT_ALLOW_NETWORK),
         .has_cluster = options_string(options, FLAG_REMOTE_EXECUTOR).len > 0,
         .downloads = read_downloads(options),

@@ -33,6 +33,7 @@ typedef struct {
     bool keep_going, sandbox_debug, build_runfile_links, legacy_external_runfiles;
     RunfilesTrees runfiles_trees; /* --enable_runfiles */
     StrList sandbox_writable_paths;
+    bool sandbox_falls_back;     /* to running locally */
     bool sandbox_blocks_network; /* --nosandbox_default_allow_network */
     bool has_cluster;            /* --remote_executor */
     Downloads downloads;

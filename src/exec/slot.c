@@ -50,9 +50,10 @@ static void chain_local(Slot *slot, const Build *build, Places places, LocalRunn
     add(slot, request->stand_in);
     if (request->shared.falls_back && places.count == 1 && places.items[0] == PLACE_CLUSTER)
         places = default_places(false);
+    bool leaves_sandbox = request->options.sandbox_falls_back && spawn->no_sandbox;
     for (size_t i = 0; i < places.count; i++)
         if (places.items[i] != PLACE_CLUSTER)
-            add(slot, local_runner_strategy(local, places.items[i]));
+            add(slot, local_runner_strategy(local, leaves_sandbox ? PLACE_LOCAL : places.items[i]));
 }
 
 static void pass_on_traits(const Build *build, Task *task)

@@ -377,6 +377,14 @@ OUTPUTS = {
             "r/BUILD": 'exports_files(["BUILD"])',
         },
     ),
+    "LOCAL_FALLBACK": package(
+        "ok",
+        FAILS,
+        'genrule(name = "g", outs = ["o"], cmd = "echo ok >$@", local = 1)',
+        command=("build", "--spawn_strategy=sandboxed", "//:g"),
+        show='echo "<<$(cat bazel-bin/o)>>"',
+        is_explained=False,
+    ),
     "CHECK_SHARDING_SUPPORT": shell_test(FAILS, "ok", 'echo "<<ok>>"', "shard_count = 2"),
     "CHECK_PREMATURE_EXIT": shell_test(
         FAILS, "ok", 'echo "<<ok>>"; touch "$TEST_PREMATURE_EXIT_FILE"'
