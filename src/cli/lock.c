@@ -60,6 +60,8 @@ bool invocation_lock(Invocation *inv, Diag *err)
         os_close(inv->lock);
         return false;
     }
+    os_share_lock(&inv->lock);
+
     /* Only a message depends on this, so a full disk must not stop `clean` here. */
     char holder[HOLDER_SIZE + 1];
     snprintf(holder, sizeof holder, "%*lu", HOLDER_SIZE, (unsigned long)os_process_id());
@@ -69,6 +71,7 @@ bool invocation_lock(Invocation *inv, Diag *err)
 
 void invocation_unlock(Invocation *inv)
 {
+    os_share_lock(NULL);
     if (inv->is_locked)
         os_close(inv->lock);
     inv->is_locked = false;

@@ -43,6 +43,10 @@ typedef struct {
 
 OsError os_spawn(const OsCommand *command, OsProcess **out);
 
+/* If this process is killed, its children run on for a moment. Those that start from now on keep
+ * this lock held until they are gone, where the system allows. NULL shares none. */
+void os_share_lock(const OsFile *lock);
+
 /* Gives OS_TIMEOUT while the child runs. */
 OsError os_wait(OsProcess *process, uint32_t timeout_ms, OsExit *out);
 

@@ -1,5 +1,6 @@
 """Running actions: the layout of outputs, and that an incremental build equals a clean one."""
 
+import ctypes
 import os
 import random
 import shutil
@@ -178,3 +179,34 @@ def test_a_killed_build_keeps_its_finished_work_and_leaves_no_process(ws):
     subprocess.run(["flock", "-w", "30", ws.scratch / "lock", "true"], check=True)
     ws.run("build", ":b")
     assert ws.read(ws.scratch / "ran") == "a\n"
+
+
+@pytest.fixture
+def adopts_orphans():
+    """Or else Linux would wake a stopped process as its parent dies."""
+    child_subreaper, prctl = 36, ctypes.CDLL(None).prctl
+    assert prctl(child_subreaper, 1, 0, 0, 0) == 0
+    yield
+    prctl(child_subreaper, 0, 0, 0, 0)
+
+
+def test_no_build_starts_while_a_command_of_a_killed_one_still_runs(ws, adopts_orphans):
+    """The process that would end the command is stopped, as if the machine had no time for it."""
+    said = ws.scratch / "keeper"
+    command = f"[ -e {said} ] || (echo $$PPID >{said}.new; mv {said}.new {said}; sleep 100); : >$@"
+    ws.write({"BUILD": f'genrule(name = "g", outs = ["o"], local = 1, cmd = "{command}")'})
+    with subprocess.Popen(
+        ws.command("build", ":g"), cwd=ws.root, stderr=subprocess.DEVNULL
+    ) as build:
+        while not said.exists():
+            assert build.poll() is None
+            time.sleep(0.01)
+        keeper = int(said.read_text())
+        os.kill(keeper, signal.SIGSTOP)
+        build.kill()
+    try:
+        ws.run("--noblock_for_lock", "build", ":g", code=9)
+    finally:
+        os.kill(keeper, signal.SIGCONT)
+        os.waitpid(keeper, 0)
+    ws.run("--noblock_for_lock", "build", ":g")

@@ -16,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -26,27 +27,28 @@
 
 #define KEEPER_NAME "thyme-process-keeper"
 
-enum { CHANNEL = STDIN_FILENO, FILES_SIZE = 2 * sizeof(int) };
+enum { CHANNEL = STDIN_FILENO };
 
 typedef union {
     struct cmsghdr header;
-    char bytes[CMSG_SPACE(FILES_SIZE)];
+    char bytes[CMSG_SPACE(sizeof(KeeperFiles))];
 } FileParcel;
 
-bool keeper_send(int channel, const void *bytes, size_t size, const int files[2])
+bool keeper_send(int channel, const void *bytes, size_t size, const KeeperFiles *files)
 {
     FileParcel parcel;
     struct iovec rest = {(void *)bytes, size};
     while (rest.iov_len) {
         struct msghdr message = {.msg_iov = &rest, .msg_iovlen = 1};
         if (files && rest.iov_len == size) {
+            size_t files_size = files->lock < 0 ? offsetof(KeeperFiles, lock) : sizeof *files;
             memset(&parcel, 0, sizeof parcel);
-            parcel.header.cmsg_len = CMSG_LEN(FILES_SIZE);
+            parcel.header.cmsg_len = CMSG_LEN(files_size);
             parcel.header.cmsg_level = SOL_SOCKET;
             parcel.header.cmsg_type = SCM_RIGHTS;
-            memcpy(CMSG_DATA(&parcel.header), files, FILES_SIZE);
+            memcpy(CMSG_DATA(&parcel.header), files, files_size);
             message.msg_control = &parcel;
-            message.msg_controllen = sizeof parcel;
+            message.msg_controllen = CMSG_SPACE(files_size);
         }
         ssize_t sent = sendmsg(channel, &message, MSG_NOSIGNAL);
         if (sent < 0 && errno != EINTR)
@@ -57,7 +59,7 @@ bool keeper_send(int channel, const void *bytes, size_t size, const int files[2]
     return true;
 }
 
-bool keeper_receive(int channel, void *into, size_t size, int files[2])
+bool keeper_receive(int channel, void *into, size_t size, KeeperFiles *files)
 {
     FileParcel parcel;
     struct iovec rest = {into, size};
@@ -71,8 +73,11 @@ bool keeper_receive(int channel, void *into, size_t size, int files[2])
             continue;
         if (got <= 0)
             return false;
-        if (files && message.msg_controllen >= CMSG_LEN(FILES_SIZE))
-            memcpy(files, CMSG_DATA(&parcel.header), FILES_SIZE);
+        if (files && message.msg_controllen) {
+            *files = (KeeperFiles){-1, -1, -1};
+            memcpy(files, CMSG_DATA(&parcel.header),
+                   MIN(parcel.header.cmsg_len - CMSG_LEN(0), sizeof *files));
+        }
         rest = (struct iovec){(char *)rest.iov_base + got, rest.iov_len - (size_t)got};
     }
     return true;
@@ -172,7 +177,7 @@ static void forget_the_caller(void)
 
 /* Returns 0 or an errno. execvp searches the PATH of `environ`, and gives a script with no #! line
  * to the shell. */
-static int start_command(const OsCommand *command, const int files[2], pid_t *pid)
+static int start_command(const OsCommand *command, const KeeperFiles *files, pid_t *pid)
 {
     static volatile int error;
     char **own_env = environ;
@@ -185,7 +190,7 @@ static int start_command(const OsCommand *command, const int files[2], pid_t *pi
         setpgid(0, 0);
         sigprocmask(SIG_SETMASK, &none, NULL);
         if (dup2(open(command->input, O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0 &&
-            dup2(files[0], STDOUT_FILENO) >= 0 && dup2(files[1], STDERR_FILENO) >= 0 &&
+            dup2(files->out, STDOUT_FILENO) >= 0 && dup2(files->err, STDERR_FILENO) >= 0 &&
             (!command->isolation || isolation_enter(command->isolation)) &&
             chdir(command->dir) == 0) {
             if (command->starts_afresh)
@@ -260,7 +265,7 @@ static char *take_strings(char *next, uint32_t count, char **list)
     return next;
 }
 
-static int start_order(const KeeperOrder *order, const int files[2], pid_t *pid)
+static int start_order(const KeeperOrder *order, const KeeperFiles *files, pid_t *pid)
 {
     char **argv = calloc((size_t)order->arg_count + order->env_count + 2, sizeof *argv);
     struct OsFolderAccess *folders = calloc(order->folder_count + 1, sizeof *folders);
@@ -287,16 +292,19 @@ static int start_order(const KeeperOrder *order, const int files[2], pid_t *pid)
     return error;
 }
 
-static bool run_command(const KeeperOrder *order, const int files[2])
+static bool run_command(const KeeperOrder *order, const KeeperFiles *files)
 {
     pid_t command = 0;
     int error = start_order(order, files, &command);
-    close(files[0]);
-    close(files[1]);
-    bool heard = keeper_send(CHANNEL, &error, sizeof error, NULL);
-    if (error)
-        return heard;
+    close(files->out);
+    close(files->err);
+    if (error) {
+        close(files->lock);
+        return keeper_send(CHANNEL, &error, sizeof error, NULL);
+    }
+    keeper_send(CHANNEL, &error, sizeof error, NULL);
     OsExit end = see_through(command);
+    close(files->lock);
     return keeper_send(CHANNEL, &end, sizeof end, NULL);
 }
 
@@ -329,9 +337,9 @@ static void serve(void)
     sigaction(SIGTERM, &(struct sigaction){.sa_handler = wake}, NULL);
 
     KeeperOrder order;
-    int files[2] = {-1, -1};
-    while (keeper_receive(CHANNEL, &order, sizeof order, files))
-        if (order.verb == KEEPER_RUN && !run_command(&order, files))
+    KeeperFiles files = {-1, -1, -1};
+    while (keeper_receive(CHANNEL, &order, sizeof order, &files))
+        if (order.verb == KEEPER_RUN && !run_command(&order, &files))
             return;
 }
 

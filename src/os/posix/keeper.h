@@ -5,9 +5,9 @@
  *
  * On the socket, in this order:
  *
- * 1. The owner sends KEEPER_RUN with the two output files, then `size` bytes of strings that end in
- *    NUL: the folder, the input, the arguments, the variables, and the folders of the isolation,
- *    each after a `w` if it is writable and an `r` if not.
+ * 1. The owner sends KEEPER_RUN with its KeeperFiles, then `size` bytes of strings that end in NUL:
+ *    the folder, the input, the arguments, the variables, and the folders of the isolation, each
+ *    after a `w` if it is writable and an `r` if not.
  * 2. The keeper sends an int: 0, or the errno that kept the command from starting, which ends it.
  * 3. The owner may send KEEPER_STOP and KEEPER_KILL, which are ignored if they come late.
  * 4. The keeper sends an OsExit, once the whole tree is gone. */
@@ -28,11 +28,16 @@ typedef struct {
     uint32_t size;
 } KeeperOrder;
 
+typedef struct {
+    int out, err;
+    int lock; /* stays open until the whole tree is gone; -1 if there is none */
+} KeeperFiles;
+
 /* Returns 0 or an errno. */
 int keeper_start(pid_t *pid, int *channel);
 
 /* These move all the bytes, or return false because the other side is gone. `files` may be NULL. */
-bool keeper_send(int channel, const void *bytes, size_t size, const int files[2]);
-bool keeper_receive(int channel, void *into, size_t size, int files[2]);
+bool keeper_send(int channel, const void *bytes, size_t size, const KeeperFiles *files);
+bool keeper_receive(int channel, void *into, size_t size, KeeperFiles *files);
 
 #endif

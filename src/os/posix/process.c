@@ -31,6 +31,7 @@ struct OsProcess {
 static OsMutex idle_lock;
 static OsProcess *idle;
 static atomic_bool interrupted;
+static atomic_int shared_lock = -1;
 
 static OsProcess *take_idle(void)
 {
@@ -108,9 +109,9 @@ static OsError send_command(OsProcess *process, const OsCommand *command, const 
         next = stpcpy(next + 1, isolation->folders[i].path) + 1;
     }
 
-    int files[2] = {(int)command->out.handle, (int)command->err.handle};
+    KeeperFiles files = {(int)command->out.handle, (int)command->err.handle, shared_lock};
     int error = 0;
-    bool heard = keeper_send(process->channel, message, sizeof order + size, files) &&
+    bool heard = keeper_send(process->channel, message, sizeof order + size, &files) &&
                  keeper_receive(process->channel, &error, sizeof error, NULL);
     free(message);
     process->ended = heard && error;
@@ -138,6 +139,12 @@ OsError os_spawn(const OsCommand *command, OsProcess **out)
         os_process_free(process);
     *out = error ? NULL : process;
     return error;
+}
+
+/* A lock of flock lasts while any process has the file open, or has it on its way in a socket. */
+void os_share_lock(const OsFile *lock)
+{
+    shared_lock = lock ? (int)lock->handle : -1;
 }
 
 static bool wait_readable(int channel, uint32_t timeout_ms)

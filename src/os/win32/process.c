@@ -170,6 +170,12 @@ void os_kill_tree(OsProcess *process)
     TerminateJobObject(process->job, KILLED);
 }
 
+/* A lock here belongs to one process. The system ends the jobs as it releases that. */
+void os_share_lock(const OsFile *lock)
+{
+    (void)lock;
+}
+
 void os_process_free(OsProcess *process)
 {
     if (process->process)
