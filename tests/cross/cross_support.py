@@ -1,13 +1,12 @@
 """Running what a cross build made."""
 
-import os
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from tests.conftest import ROOT
+from tests.installs import CONDA, install
 
 WINDOWS = "--platforms=@bazel_tools//cross:windows_x86_64"
 ARM64 = "--platforms=@bazel_tools//cross:linux_aarch64"
@@ -30,14 +29,7 @@ def run(*words, code=0, **options):
 
 
 def arm64_python():
-    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
-    prefix = cache / "thyme-arm64" / "python"
-    if not (prefix / ".done").exists():
-        shutil.rmtree(prefix, ignore_errors=True)
-        source = ["--platform", "linux-aarch64", "-c", "conda-forge", "python=3.11"]
-        run("micromamba", "create", "-y", "-q", "-p", prefix, *source)
-        (prefix / ".done").touch()
-    return prefix
+    return install("thyme-arm64/python", CONDA, "--platform=linux-aarch64 python=3.11")
 
 
 def imports(path):

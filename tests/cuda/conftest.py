@@ -3,43 +3,27 @@
 CUDA 12 comes in conda's layout, and CUDA 13 and NCCL in pip's. No test needs a GPU.
 """
 
-import fcntl
-import os
 import re
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "thyme-cuda"
-CONDA = ["micromamba", "create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]
+from tests.installs import CONDA, install
+
 PIP = [sys.executable, "-m", "pip", "install", "--quiet", "--no-cache-dir", "--target"]
-
-
-def install(name, installer, packages):
-    folder = CACHE / name
-    CACHE.mkdir(parents=True, exist_ok=True)
-    with open(CACHE / f"{name}.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (folder / ".done").exists():
-            shutil.rmtree(folder, ignore_errors=True)
-            subprocess.run([*installer, folder, *packages.split()], check=True)
-            (folder / ".done").touch()
-    return folder
 
 
 @pytest.fixture
 def cuda12():
-    return install("cuda-12", CONDA, "cuda-nvcc-impl=12 cuda-cudart-dev cuda-cuobjdump")
+    return install("thyme-cuda/cuda-12", CONDA, "cuda-nvcc-impl=12 cuda-cudart-dev cuda-cuobjdump")
 
 
 @pytest.fixture
 def cuda13():
     parts = ["nvcc", "runtime", "cccl", "cuobjdump"]
     packages = " ".join(f"nvidia-cuda-{part}==13.*" for part in parts)
-    return install("cuda-13", PIP, packages) / "nvidia/cu13"
+    return install("thyme-cuda/cuda-13", PIP, packages) / "nvidia/cu13"
 
 
 @pytest.fixture(params=["cuda12", "cuda13"])
@@ -50,7 +34,7 @@ def cuda(request):
 @pytest.fixture
 def nccl():
     """Later releases are twice the size."""
-    return install("nccl-2.20.5", PIP, "nvidia-nccl-cu12==2.20.5") / "nvidia/nccl"
+    return install("thyme-cuda/nccl-2.20.5", PIP, "nvidia-nccl-cu12==2.20.5") / "nvidia/nccl"
 
 
 def device_code(toolkit, binary):
